@@ -41,4 +41,4 @@ def type_in(bench, data, seconds=0.1):
 
 def work(bench):
     """The commands that were run, without the questions."""
-    return [c for c in bench.device.ran if not c.startswith(("M118", "M114", "M895"))]
+    return [c for c in bench.device.ran if not c.startswith(("M118", "M114", "M893", "M895"))]

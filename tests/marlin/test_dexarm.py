@@ -7,6 +7,7 @@ from conformance.bench import LIFTED, ON_PEGS
 from hanoi_arm.errors import ArmError, InputError, Stopped
 from hanoi_arm.motion.check import check
 from hanoi_arm.motion.kinematics import kinematics_of
+from hanoi_arm.motion.kinematics.dexarm import counts_at, place_of
 from hanoi_arm.motion.planner import Planner
 from marlin.machines import dexarm, line, printer, type_in
 from rigs import JAWS, peg, rig, tower
@@ -20,6 +21,21 @@ def test_the_reach_lies_just_inside_the_firmwares(z, nearest, furthest):
     outs = nearest, nearest + 8, furthest - 8, furthest
     points = np.array([(0.6 * out, 0.8 * out, z) for out in outs])
     assert kinematics_of(rig("dexarm").arm).allows(points).tolist() == [False, True, True, False]
+
+
+# Counts from the calibration pose, and where Rotrics' firmware 2.2.2, compiled, puts the tool.
+@pytest.mark.parametrize(
+    ("counts", "point"),
+    [
+        ((0, 0, 0), (0.00, 225.97, 169.74)),
+        ((-165, 700, -996), (-64.42, 249.06, -43.03)),
+        ((265, 550, -896), (99.96, 232.20, -14.52)),
+        ((696, 900, -546), (323.91, 178.28, -27.07)),
+    ],
+)
+def test_the_linkage_is_the_firmwares(counts, point):
+    assert place_of(counts) == pytest.approx(point, abs=0.01)
+    assert counts_at(point) == pytest.approx(counts, abs=0.1)
 
 
 def test_the_tool_turns_with_the_base():
@@ -45,7 +61,10 @@ def test_it_finds_its_position_without_leaving_the_upright_through_the_tool():
     bench = dexarm(axes=(-110, 290, -49))
     track = bench.track()
     bench.ready()
-    assert max(dist(point[:2], (-110, 290)) for _, point in track) < 0.5
+    aside = [(point[2], dist(point[:2], (-110, 290))) for _, point in track]
+    assert max(mm for z, mm in aside if z < -20) < 0.1
+    # Above the stacks, M1112 turns each joint by up to a count.
+    assert max(mm for _, mm in aside) < 0.7
     assert bench.at[2] > -20
     assert bench.world.truth() == ON_PEGS
 
@@ -82,8 +101,15 @@ def test_a_plain_text_fault_is_not_taken_for_success():
         bench.pick()
 
 
-def test_the_sensors_show_lost_steps_before_the_disk_is_let_go():
-    bench = dexarm().ready().pick()
+@pytest.mark.parametrize(("counts", "warned"), [(4096, False), (16384, True)])
+def test_sensors_of_another_kind_are_noticed(counts, warned):
+    notes = dexarm(counts=counts).connect().found.notes
+    assert any("creep" in note for note in notes) == warned
+
+
+@pytest.mark.parametrize("counts", [4096, 16384])
+def test_the_sensors_show_lost_steps_before_the_disk_is_let_go(counts):
+    bench = dexarm(counts=counts).ready().pick()
 
     def knock():
         x, y, z = bench.device.origin

@@ -55,5 +55,6 @@ def test_pydexarms_lines_are_taken():
     assert b"Send M1112" in type_in(bench, b"G1F2000X10Y300Z-21\r\n")
     lines = b"M1112\r", b"G1F2000X10Y300Z-21\r\n", b"M1000\r", b"M204P200T200T60\r\n"
     assert [type_in(bench, data, 1.5) for data in lines] == [b"M1112\r\nok\n", *[b"ok\n"] * 3]
-    assert dist(bench.at, (10, 300, -21)) < 1e-6
+    # M1112 finds its place only to within a count of each sensor.
+    assert dist(bench.at, (10, 300, -21)) < 0.5
     assert bench.world.gripping

@@ -13,6 +13,7 @@ from hanoi_arm.sim.dobot.emulator import DobotEmulator
 from hanoi_arm.sim.emulator import BITS_PER_BYTE, Emulator
 from hanoi_arm.sim.geometric import GeometricWorld
 from hanoi_arm.sim.grbl.emulator import HARD_LIMIT, GrblEmulator
+from hanoi_arm.sim.marlin.dexarm import DexArmEmulator
 from hanoi_arm.sim.marlin.emulator import MarlinEmulator
 from hanoi_arm.sim.so101.emulator import So101Emulator
 from hanoi_arm.sim.so101.servo import ROOM_C
@@ -57,7 +58,10 @@ class Kind:
 
 
 def _miss(scene: Scene) -> Course:
-    scene.world.misses += 1
+    # One at a time, so that each is announced as it happens.
+    while scene.world.misses:
+        yield Phase.WAITING
+    scene.world.misses = 1
     while scene.world.misses:
         yield Phase.WAITING
 
@@ -154,11 +158,8 @@ def _stall(scene: Scene) -> Course:
         device.machine.alarms.add(DOBOT_LOST_STEPS)
     world.jammed = not isinstance(device, DobotEmulator)
     while True:
-        if isinstance(device, MarlinEmulator):
-            # Its steppers count on, and only its joint sensors know better.
-            rows = zip(world.axes, device.queue.position, strict=True)
-            x, y, z = (true - counted for true, counted in rows)
-            device.origin = x, y, z
+        if isinstance(device, DexArmEmulator):
+            device.hold_at(world.axes)
         if scene.mending:
             break
         yield Phase.LASTING

@@ -21,7 +21,7 @@ _ALLOWED = re.compile(
             rf"M20[145]( [XYZTJ]{_N})+",
             # M42 refuses a heater's pin, unless it is given an I.
             r"(M42|M106|M280) P\d+ S\d+",
-            rf"M895|M100[0-3]|M2000|M2010|M1112 X{_N} Y{_N} Z{_N}",
+            rf"M89[35]|M100[0-3]|M2000|M2010|M1112 X{_N} Y{_N} Z{_N}",
         ]
     ),
     re.ASCII,
@@ -62,7 +62,9 @@ QUIET = (Command("M111 S0", optional=True), Command("M154 S0", optional=True))
 
 DEXARM_VERSION = Command("M2010")
 STRAIGHT_LINES = Command("M2000")
-SENSED_POSITION = Command("M895")
+SENSOR_COUNTS = Command("M893")
+# Not a mere question: the firmware forgets the steps that it has counted, and goes by its answer.
+ADOPT_SENSORS = Command("M895")
 SUCK, BLOW, VENT, PUMP_OFF = (Command(f"M{code}") for code in range(1000, 1004))
 
 

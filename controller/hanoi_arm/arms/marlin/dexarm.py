@@ -9,13 +9,14 @@ import numpy as np
 from hanoi_arm.arms.arm import Device
 from hanoi_arm.arms.link import Port
 from hanoi_arm.arms.marlin import commands, faults
-from hanoi_arm.arms.marlin.codec import Text
+from hanoi_arm.arms.marlin.codec import Message, Position, Setting, Text
 from hanoi_arm.arms.marlin.commands import Command
 from hanoi_arm.arms.marlin.driver import TRIES, Lines, MarlinDriver
 from hanoi_arm.arms.marlin.firmware import SPEED, WORKING_ACCELERATION
 from hanoi_arm.clock import Clock
 from hanoi_arm.errors import ArmError
 from hanoi_arm.motion.kinematics import kinematics_of
+from hanoi_arm.motion.kinematics.dexarm import COUNTS, place_of
 from hanoi_arm.rig import Point, Rig
 from hanoi_arm.rig.arms import DexArm
 
@@ -24,16 +25,20 @@ OLDEST_FIRMWARE = (2, 2, 2)
 # The arm feeds a line to its planner bit by bit, and goes on with it after a stop.
 LONGEST_LINE_MM = 5.0
 SETTLE_S = 10.0
+# The setting with each sensor's count at the calibration pose, and the line that gives them now.
+CALIBRATION, READING = "M889", "M894"
+CREEP_NOTE = (
+    "This firmware's joint sensors are not those of 2.2.2, so each check also corrects the arm's "
+    "position. Disks will creep across their pads: straighten them between games."
+)
 
 
 class DexArmDriver(MarlinDriver):
-    _report = commands.SENSED_POSITION
-
     def __init__(self, rig: Rig, port: Port, clock: Clock) -> None:
         super().__init__(rig, port, clock)
         assert isinstance(rig.arm, DexArm)
         self._arm = rig.arm
-        self._slack_mm = rig.arm.position_tolerance_mm
+        self._report, self._slack_mm = commands.ADOPT_SENSORS, rig.arm.position_tolerance_mm
 
     def _describe(self) -> Device:
         firmware, arm = self._firmware, self._arm
@@ -65,7 +70,28 @@ class DexArmDriver(MarlinDriver):
             }
         )
         note = "The arm will rise straight up, and then check its joints against their sensors."
-        return Device(name, self._limits, needs_homing=True, notes=(note,))
+        # Adopting the sensors between a pick and a place would shift the disk by their rounding,
+        # move after move, and nothing centres it on a pad again. So their counts are only read.
+        self._report = commands.SENSOR_COUNTS if self._knows_sensors() else commands.ADOPT_SENSORS
+        notes = (note,) if self._report is commands.SENSOR_COUNTS else (note, CREEP_NOTE)
+        return Device(name, self._limits, needs_homing=True, notes=notes)
+
+    def _knows_sensors(self) -> bool:
+        """Whether their counts come to the same place here as in the firmware."""
+        if self._firmware.settings.get(CALIBRATION, {}).keys() != set("XYZ"):
+            return False
+        ours, its = self._steady(commands.SENSOR_COUNTS), self._steady(commands.ADOPT_SENSORS)
+        return dist(ours.point, its.point) <= self._slack_mm
+
+    def _positions(self, query: Command, answers: list[Message]) -> list[Position]:
+        if query is not commands.SENSOR_COUNTS:
+            return super()._positions(query, answers)
+        zero, half = self._firmware.settings[CALIBRATION], COUNTS / 2
+        return [
+            Position(place_of([(m.values[k] - zero[k] + half) % COUNTS - half for k in "XYZ"]))
+            for m in answers
+            if isinstance(m, Setting) and m.code == READING and m.values.keys() == set("XYZ")
+        ]
 
     def _version(self) -> tuple[int, ...]:
         for _ in range(TRIES):
@@ -89,6 +115,8 @@ class DexArmDriver(MarlinDriver):
             )
         self._travel(at, [(clear, self._limits.speed_mm_s[2] / 2)])
         self._come_to_rest(commands.settle_at(clear), SETTLE_S)
+        # M1112 cuts each angle off at a whole count, and this halves what that leaves wrong.
+        self._ask(commands.ADOPT_SENSORS)
         self._at = None
         if not self._loaded:
             self._let_go(self._rig.tool.release_s)

@@ -10,7 +10,7 @@ from hanoi_arm.arms.driver import Driver
 from hanoi_arm.arms.gcode import MoveWords
 from hanoi_arm.arms.link import Port
 from hanoi_arm.arms.marlin import commands, faults
-from hanoi_arm.arms.marlin.codec import Position
+from hanoi_arm.arms.marlin.codec import Message, Position
 from hanoi_arm.arms.marlin.commands import Command
 from hanoi_arm.arms.marlin.firmware import Firmware, Settings, set_all
 from hanoi_arm.arms.marlin.stream import SPARE_S, Stream
@@ -245,10 +245,13 @@ class MarlinDriver(Driver):
 
     def _ask(self, query: Command) -> Position:
         for _ in range(TRIES):
-            if reports := [m for m in self._stream.send(query) if isinstance(m, Position)]:
+            if reports := self._positions(query, self._stream.send(query)):
                 return reports[-1]
             self._stream.confirm()
         raise faults.garbled()
+
+    def _positions(self, query: Command, answers: list[Message]) -> list[Position]:
+        return [message for message in answers if isinstance(message, Position)]
 
     def _steady(self, query: Command) -> Position:
         """A report that a second one bears out."""

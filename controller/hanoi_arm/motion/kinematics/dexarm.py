@@ -1,18 +1,25 @@
-"""The reach of a Rotrics DexArm with its air module. It takes x, y and z, as a gantry does."""
+"""The reach and linkage of a Rotrics DexArm with its air module. It takes x, y and z."""
 
 from collections.abc import Sequence
-from math import atan2, hypot
+from math import acos, atan2, cos, hypot, radians, sin, tau
 
 import numpy as np
 
 from hanoi_arm.motion.kinematics.base import Array, Mask, ToolPose
 from hanoi_arm.motion.kinematics.gantry import Gantry
-from hanoi_arm.motion.kinematics.turning import chain, link, two_links
+from hanoi_arm.motion.kinematics.turning import chain, link
 from hanoi_arm.rig import Point
 
 HOME: Point = (0.0, 300.0, 0.0)
-# Only for drawing: proportions that reach everywhere that the arm does, not measurements.
-_LINK_MM, _BASE_MM, _HAND_OUT_MM, _HAND_DOWN_MM = 175.0, 90.0, 70.0, 50.0
+# Each joint has a sensor with this many counts to a turn.
+COUNTS = 4096
+# From Rotrics' firmware 2.2.2: the two links, how much further out the tool is, and each link's
+# slope in the pose that the sensors are calibrated at.
+_LINK_MM, _HAND_OUT_MM = 150.0, 117.5
+_UPPER_RAD, _FORE_RAD = radians(105.24), radians(9.6)
+_RAD_A_COUNT = tau / COUNTS
+# Only for drawing, and not measured.
+_BASE_MM, _HAND_DOWN_MM = 90.0, 50.0
 
 # Height, and the least and the most distance from the base's axis. Straight lines between these
 # rows stay a few millimetres inside the limits at which the firmware drops a move.
@@ -35,6 +42,27 @@ _HEIGHTS, _NEAREST, _FURTHEST = np.array(
 ).T
 
 
+def place_of(counts: Sequence[float]) -> Point:
+    """Where the tool is, with each joint this far from the calibration pose."""
+    base, upper, fore = (count * _RAD_A_COUNT for count in counts)
+    upper, fore = _UPPER_RAD - upper, _FORE_RAD + fore
+    out = _LINK_MM * (cos(upper) + cos(fore)) + _HAND_OUT_MM
+    return out * sin(base), out * cos(base), _LINK_MM * (sin(upper) + sin(fore))
+
+
+def counts_at(point: Sequence[float]) -> Point:
+    """The reverse of `place_of`."""
+    upper, fore = _slopes(point)
+    base, upper, fore = atan2(point[0], point[1]), _UPPER_RAD - upper, fore - _FORE_RAD
+    return base / _RAD_A_COUNT, upper / _RAD_A_COUNT, fore / _RAD_A_COUNT
+
+
+def _slopes(point: Sequence[float]) -> tuple[float, float]:
+    out, up = hypot(point[0], point[1]) - _HAND_OUT_MM, point[2]
+    bend = acos(min(hypot(out, up) / (2 * _LINK_MM), 1))
+    return atan2(up, out) + bend, atan2(up, out) - bend
+
+
 class DexArmReach(Gantry):
     def __init__(self, low: Point, high: Point) -> None:
         low = low[0], max(low[1], 0.0), max(low[2], float(_HEIGHTS[0]))
@@ -46,9 +74,9 @@ class DexArmReach(Gantry):
 
     def skeleton(self, axes: Sequence[float]) -> list[Point]:
         x, y, z = axes
-        out, up = np.array(hypot(x, y) - _HAND_OUT_MM), np.array(z + _HAND_DOWN_MM)
-        arms = (link(_LINK_MM, float(slope)) for slope in two_links(out, up, _LINK_MM, _LINK_MM))
-        return [(0, 0, -_BASE_MM), *chain((0, 0), atan2(y, x), *arms), (x, y, z)]
+        arms = (link(_LINK_MM, slope) for slope in _slopes(axes))
+        _, *joints = chain((0, 0), atan2(y, x), (0, _HAND_DOWN_MM), *arms, (_HAND_OUT_MM, 0))
+        return [(0, 0, -_BASE_MM), *joints, (x, y, z)]
 
     def heading(self, x: Array, y: Array) -> Array:
         return np.arctan2(y, x)

@@ -1,11 +1,13 @@
 """A Rotrics DexArm on firmware 2.2.2, with its air module."""
 
+from collections.abc import Sequence
 from math import dist
+from operator import add, sub
 from typing import Any
 
 import numpy as np
 
-from hanoi_arm.motion.kinematics.dexarm import HOME, DexArmReach
+from hanoi_arm.motion.kinematics.dexarm import COUNTS, HOME, DexArmReach, counts_at, place_of
 from hanoi_arm.motion.kinematics.lookahead import Limits
 from hanoi_arm.rig import Point, Rig
 from hanoi_arm.rig.arms import DexArm
@@ -14,8 +16,8 @@ from hanoi_arm.sim.world import Drive, World
 
 SEGMENTS_A_SECOND = 200
 SHORTEST_SEGMENT_MM = 0.5
-# About what one count of a joint's sensor comes to at the tool.
-SENSOR_STEP_MM = 0.4
+# What each sensor reads at the calibration pose. Two of them pass zero over the board.
+CALIBRATION = 3900, 1200, 500
 SETTLING_MM_S = 60.0
 JUNCTION_DEVIATION_MM = 0.05
 FACTORY = {
@@ -31,12 +33,21 @@ class DexArmEmulator(MarlinEmulator):
     version = "2.0.5.4 (GitHub)"
     first_move_s = 0.0
     ignores_repeats = False
+    _joint_errors: list[float]
 
     def __init__(
-        self, rig: Rig, world: World, *, module: str = "PUMP", firmware: str = "2.2.2", **board: Any
+        self,
+        rig: Rig,
+        world: World,
+        *,
+        module: str = "PUMP",
+        firmware: str = "2.2.2",
+        counts: int = COUNTS,
+        **board: Any,
     ) -> None:
+        """`counts` is what M893 gives for a whole turn. Rotrics has a finer sensor too."""
         assert isinstance(rig.arm, DexArm)
-        self._module, self._firmware = module, firmware
+        self._module, self._firmware, self._counts = module, firmware, counts
         self._grips_on = "M1000" if rig.tool.type == "suction" else "M1001"
         self._reach = DexArmReach(*_ANYWHERE)
         # Its USB is the processor's own, so opening the port restarts nothing.
@@ -47,6 +58,26 @@ class DexArmEmulator(MarlinEmulator):
     def limits(self) -> Limits:
         speed, a = self.settings["M203"], self.settings["M204"]["T"]
         return Limits((speed["X"], speed["Y"], speed["Z"]), (a, a, a), JUNCTION_DEVIATION_MM)
+
+    @property
+    def true_position(self) -> Point:
+        """What the sensors left wrong is an angle at each joint, and so turns with the arm."""
+        counted = super().true_position
+        if not self._joint_errors:
+            return counted
+        x, y, z = place_of(list(map(add, counts_at(counted), self._joint_errors)))
+        # Rounded, so that a new name for the same place is no motion.
+        return round(x, 9), round(y, 9), round(z, 9)
+
+    def call_this_place(self, name: Point) -> None:
+        errors = list(map(sub, counts_at(self.true_position), counts_at(name)))
+        super().call_this_place(name)
+        self.origin, self._joint_errors = (0.0, 0.0, 0.0), errors
+
+    def hold_at(self, point: Sequence[float]) -> None:
+        """The steppers count on, and only the joint sensors know better."""
+        x, y, z = map(sub, point, self.queue.position)
+        self.origin, self._joint_errors = (x, y, z), []
 
     def drive(self) -> Drive:
         return Drive(self.true_position, self.tool_on)
@@ -73,6 +104,7 @@ class DexArmEmulator(MarlinEmulator):
 
     def report_settings(self) -> None:
         super().report_settings()
+        self.tell("echo:  M889 X{} Y{} Z{}".format(*CALIBRATION))
         self.tell(f"The current module is {self._module}\r")
 
     def own_command(self, code: str, words: Words) -> Task | None:
@@ -85,6 +117,10 @@ class DexArmEmulator(MarlinEmulator):
             case "M17":
                 self.powered = self._initialised = True
                 self._sense()
+            case "M893":
+                rows = zip(CALIBRATION, counts_at(self.true_position), strict=True)
+                read = (round(zero + c * self._counts / COUNTS) % self._counts for zero, c in rows)
+                self.tell("M894 X{} Y{} Z{}\r".format(*read))
             case "M895":
                 self.tell("X:{:.2f} Y:{:.2f} Z:{:.2f}\n".format(*self._sense()))
             case "M2000" | "M2001":
@@ -99,23 +135,24 @@ class DexArmEmulator(MarlinEmulator):
 
     def _power_up(self, where: Point) -> None:
         super()._power_up(where)
-        self._initialised = False
+        self._initialised, self._joint_errors = False, []
 
     def _sense(self) -> Point:
         """The firmware takes what the sensors say for its position from then on."""
-        x, y, z = (round(v / SENSOR_STEP_MM) * SENSOR_STEP_MM for v in self.true_position)
+        sensed = place_of([round(count) for count in counts_at(self.true_position)])
         if self.queue.empty:
-            self.call_this_place((x, y, z))
-        return x, y, z
+            self.call_this_place(sensed)
+        return sensed
 
     def _settle(self, point: Point) -> Task:
         """The real arm swings there joint by joint, and heeds nothing in its way either."""
         self.tell("M1112\r")
         yield from self.finish_moves()
-        self.call_this_place(self.true_position)
-        yield from self.plan(point, SETTLING_MM_S)
+        self._sense()
+        yield from self.plan(place_of([int(count) for count in counts_at(point)]), SETTLING_MM_S)
         yield from self.finish_moves()
-        self.planned, self._initialised = self.queue.position, True
+        self.call_this_place(point)
+        self._initialised = True
 
     def _set_air(self, code: str) -> Task:
         yield from self.finish_moves()
