@@ -8,9 +8,11 @@ from hanoi_arm.motion.steps import Follow, Release
 from hanoi_arm.puzzle import State
 from hanoi_arm.run.events import Event, MoveDone, StepStarted
 from hanoi_arm.run.runner import Result
+from hanoi_arm.sim.geometric import GeometricWorld
 from hanoi_arm.sim.world import World
 
 CHECK_THE_PEG = "Check that peg's position in the rig file."
+PRACTICE = "The tool cannot feel this, so on a real arm it is for you to stop the game."
 
 
 class Witness:
@@ -38,14 +40,14 @@ class Witness:
                 raise ArmError(
                     f"In the simulation the tool picked up {f'disk {held}' if held else 'nothing'} "
                     f"at peg {belief.state.peg_of(belief.loose)}, not disk {belief.loose}. "
-                    + CHECK_THE_PEG
+                    + (PRACTICE if self._slip_injected else CHECK_THE_PEG)
                 )
             case StepStarted(Release(disk, peg), _, belief) if self._lost(belief.state):
                 raise ArmError(f"In the simulation disk {disk} was lost on the way to peg {peg}.")
             case MoveDone(_, move) if held:
                 raise ArmError(
                     f"In the simulation disk {held} stayed in the tool at peg {move.target}. "
-                    "Raise tool.release_s."
+                    + (PRACTICE if self._slip_injected else "Raise tool.release_s.")
                 )
 
     def verdict(self, result: Result, goal: State) -> Result:
@@ -58,6 +60,11 @@ class Witness:
         return replace(
             result, solved=solved, state=truth.state, collisions=truth.collisions, error=error
         )
+
+    @property
+    def _slip_injected(self) -> bool:
+        world = self.world
+        return isinstance(world, GeometricWorld) and bool(world.board.eluding or world.sticking)
 
     def _lost(self, believed: State) -> bool:
         return not self.world.held and self.world.state() != str(believed)

@@ -74,6 +74,13 @@ def test_a_rehearsal_shows_the_board_and_does_as_the_operator_says(
     assert (outcome(result)["state"], outcome(result)["collisions"]) == ("C=2,1", 0)
 
 
+@pytest.mark.parametrize("config", ["gantry", "arduino"])
+@pytest.mark.parametrize("fault", ["miss@2", "stick@4"])
+def test_a_practised_slip_is_not_blamed_on_the_rig(config, fault):
+    result = hanoi(*RUN, "-c", config, "--json", "--fault", fault)
+    assert outcome(result)["error"].endswith("it is for you to stop the game.")
+
+
 @needs_pty
 def test_a_pulled_cable_comes_back_under_another_name():
     with emulate("-c", BENCH, "-n", 1, "--fault", "unplug@3") as served:

@@ -112,6 +112,23 @@ def test_a_disk_that_sticks_is_in_doubt_even_if_the_program_dies_before_it_has_c
     assert (stall.referee.tally["kill"], stall.referee.tally["questions"]) == (1, 1)
 
 
+@pytest.mark.parametrize("name", ["gantry+probe", "arduino+switch", "mearm+switch"])
+def test_a_disk_that_sticks_when_recovery_lets_go_of_it_is_noticed(name, tmp_path):
+    stall = Stall(name, START, tmp_path, brisk=True)
+    stall.at_step(2, stall.stop)
+    stall.when(lambda: stall.referee.tally["recoveries"], lambda: stall.injector.strike("stick"))
+    finish(stall)
+    assert "Disk 1 stuck to the tool at peg A" in stall.errors[-1]
+
+
+def test_the_dexarms_position_checks_do_not_walk_the_disks_off_their_pads(tmp_path):
+    stall = Stall("dexarm", State.tower(2), tmp_path, brisk=True)
+    for peg in "BCA":
+        stall.play(State.tower(2, peg))
+    pad = stall.rig.pegs["A"].point[:2]
+    assert max(dist((disk.x, disk.y), pad) for disk in stall.world.board.stacks["A"]) < 0.05
+
+
 def test_grbl_never_plans_from_one_report_with_a_wrong_digit():
     bench = Bench(load_rig("gantry")).ready().pick()
     wrong = iter([b"MPos:-216"])

@@ -81,7 +81,8 @@ def go_ahead(robot: Robot, task: Task, yes: bool) -> None:
     action = "home and then play" if robot.device.needs_homing else "play"
     board = Board(task.game.start, task.held)
     where = f"at {board}, with disk {task.held} in the tool" if task.held else f"at {board}"
-    confirm(f"The arm will {action}. Are the disks {where}, and hands clear?")
+    centred = "" if robot.rig.board.has_pegs else ", centred on their pads"
+    confirm(f"The arm will {action}. Are the disks {where}{centred}, and hands clear?")
 
 
 def play(

@@ -1,6 +1,6 @@
 """Takes an arm through single steps, checking each grip and keeping the belief true throughout."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from hanoi_arm.arms.arm import Arm, Hold
 from hanoi_arm.clock import Clock
@@ -77,24 +77,32 @@ class Performer:
                 "Find it, and put it on a peg."
             )
         self.belief = Belief(after)
+        assert isinstance(release, Release)
+        self.let_go(release, (lambda: self.perform(*backing_off)) if backing_off else None)
+        return job.end
+
+    def let_go(self, release: Release, back_off: Callable[[], object] | None) -> None:
+        """Of a disk on its stack. A tool with a switch has to `back_off` before it can tell."""
+        state = self.belief.state
+        in_doubt = Belief(state, release.disk)
         try:
             self.perform(release)
         except ArmError as fault:
             # A stop leaves the disk on its stack. A fault may be the disk not coming free.
             if not isinstance(fault, Stopped):
-                self.belief = Belief(after, carrying.loose)
+                self.belief = in_doubt
             raise
-        # Until the tool has been felt to be empty, the disk may be coming away with it.
-        self.belief = Belief(after, carrying.loose) if backing_off else self.belief
-        self.perform(*backing_off)
+        if back_off:
+            # Until the tool has been felt to be empty, the disk may be coming away with it.
+            self.belief = in_doubt
+            back_off()
         if self._feels(Hold.HELD):
-            self.belief = Belief(after, carrying.loose)
+            self.belief = in_doubt
             raise ArmError(
-                f"Disk {carrying.loose} stuck to the tool at peg {peg}. "
+                f"Disk {release.disk} stuck to the tool at peg {release.peg}. "
                 "Take it off, and put it on a peg."
             )
-        self.belief = Belief(after)
-        return job.end
+        self.belief = Belief(state)
 
     def _feels(self, bad: Hold) -> bool:
         """Twice, so that one bad reading does not end a game."""

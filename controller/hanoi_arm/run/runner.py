@@ -131,7 +131,7 @@ class Runner:
 
     def _get_ready(self, task: Task, release: Release | None) -> None:
         if release:
-            self._performer.perform(release)
+            self._come_free(release)
         self.arm.home()
         self._began = self.clock.now()
         # Jaws that stopped half-way to a disk feel nothing, but may be touching it.
@@ -140,6 +140,16 @@ class Runner:
         # A switch that feels nothing does not say that the tool is off.
         maybe_on = task.vouched and self.rig.arm.has_grip_switch
         if release := self._let_go() or (self._switch_off if maybe_on else None):
+            self._come_free(release)
+
+    def _come_free(self, release: Release) -> None:
+        def rise() -> None:
+            self.arm.home()
+            self._at = self._enter(release.peg, release.disk), release.disk
+
+        if release.disk:
+            self._performer.let_go(release, rise if self.rig.arm.has_grip_switch else None)
+        else:
             self._performer.perform(release)
 
     @property

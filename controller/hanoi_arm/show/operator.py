@@ -13,6 +13,8 @@ from hanoi_arm.show.recovery import Recovery, Step
 from hanoi_arm.show.refusal import Refusal
 from hanoi_arm.show.turns import NO_NAME
 
+CREEP = "With no pegs the disks creep. Centre them on their pads before Go, and as they drift."
+
 
 class Operator:
     def __init__(self, booth: Booth) -> None:
@@ -24,13 +26,17 @@ class Operator:
         with booth.lock:
             robot, recovery = booth.robot, booth.recovery
             world = robot and robot.world
+            creep = None if booth.rig.board.has_pegs or booth.simulated else CREEP
             return booth.now() | {
                 "prompt": recovery and recovery.prompt(booth.rig),
                 "settings": booth.settings.model_dump(),
                 "paused": booth.paused,
                 "has_arm": booth.has_arm,
                 "device": robot and robot.device.name,
-                "notes": [*(robot.device.notes if robot else ()), *filter(None, [booth.notice])],
+                "notes": [
+                    *(robot.device.notes if robot else ()),
+                    *filter(None, [booth.notice, creep]),
+                ],
                 "celsius": booth.celsius,
                 # A simulated board cannot be looked at, so it is described.
                 "truth": world and {"state": world.state(), "held": world.held},
