@@ -1,8 +1,10 @@
 from math import dist
+from unittest.mock import patch
 
 import pytest
 
 from calibration.bench import Bench, Meddler, play
+from hanoi_arm.arms.grbl.codec import RESUME
 from hanoi_arm.calibration.dialogue import Quit
 from hanoi_arm.cli.world_options import WorldChoice
 from hanoi_arm.errors import Stopped
@@ -54,10 +56,15 @@ def test_a_stopped_test_move_is_repeated_only_when_asked_for():
 
     bench = Bench(GANTRY, person=Wary(""), recovers=True)
     bench.world.watchers.append(stop_once_lifted)
-    measured = bench.procedure.one_peg("B")
+    device = bench.robot.emulator
+    with patch.object(device, "on_bytes", wraps=device.on_bytes) as heard:
+        measured = bench.procedure.one_peg("B")
     after = bench.text.partition("Reconnect")[2]
     assert after.index("taught again") < after.index("slow test move")
     assert "Peg B, high" not in after
+    # Nor does Grbl finish the move that it was holding.
+    assert not any(RESUME in call.args[0] for call in heard.call_args_list)
+    assert "finish those moves" not in after
     assert dist(measured.pegs["B"].point, GANTRY.pegs["B"].point) < 0.7
 
 

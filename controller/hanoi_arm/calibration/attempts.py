@@ -65,7 +65,8 @@ class Attempts:
     def _restart(self, device: Device, home: bool) -> None:
         dialogue, arm = self._dialogue, self._dialogue.arm
         if home:
-            for note in device.notes:
+            # A held path is dropped below, so the note that it will be finished is not true here.
+            for note in () if device.holds_a_path else device.notes:
                 dialogue.tell(f"Note: {note}")
             if device.position_assumed:
                 self._ask(
@@ -79,6 +80,7 @@ class Attempts:
             "Are hands clear?"
         )
         dialogue.operator.arranged({})
+        arm.drop_held_path()
         arm.clear()
         self._keep_stop()
         arm.enable()
