@@ -49,8 +49,7 @@ def plan(setup: Setup, form: str | None, as_json: bool, output: Path | None) -> 
 
 
 def _jobs(setup: Setup) -> Iterator[tuple[Move | None, Job]]:
-    moves = setup.game.moves() if setup.moves is None else setup.moves
-    return jobs(setup.planner, setup.game, moves)
+    return jobs(setup.planner, setup.game, setup.moves)
 
 
 def _text(setup: Setup, report: Report) -> Iterator[str]:

@@ -34,10 +34,12 @@ def require_game_fits(rig: Rig, game: Game) -> None:
         raise InputError(f"The game has {len(game.start.pegs)} pegs, and the rig {pegs}.")
 
 
-def jobs(planner: Planner, game: Game, moves: Iterable[Move]) -> Iterator[tuple[Move | None, Job]]:
+def jobs(
+    planner: Planner, game: Game, moves: Iterable[Move] | None = None
+) -> Iterator[tuple[Move | None, Job]]:
     """Each move with its steps, from above the first disk, and last the way to park."""
     state, job, disk = game.start, None, 0
-    for move in moves:
+    for move in game.moves() if moves is None else moves:
         after = state.apply(move, game.rules)
         at = job.end if job else planner.hover(move.source, move.disk, state.disks)
         job, state, disk = planner.move(state, move, at), after, move.disk

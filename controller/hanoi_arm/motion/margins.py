@@ -16,7 +16,7 @@ def margins(
     """Each axis's used range beside its limits, then the room round the peg."""
     rig, kinematics = planner.rig, planner.kinematics
     low, high = np.inf, -np.inf
-    for _, job in jobs(planner, game, game.moves() if moves is None else moves):
+    for _, job in jobs(planner, game, moves):
         for step in job.steps:
             if step.path:
                 low = np.minimum(low, step.path.axes.min(axis=0))
