@@ -1,9 +1,12 @@
 """The world must be able to fail: it judges from its own geometry, not from the plan."""
 
+from random import Random
+
 import pytest
 
 import puppet
 from hanoi_arm.puzzle import State
+from hanoi_arm.rig.board import Position
 from hanoi_arm.sim.geometric import GeometricWorld
 from hanoi_arm.sim.world import Drive
 from rigs import JAWS, SUCTION, rig, tower
@@ -76,3 +79,22 @@ def test_a_finger_may_go_on_touching_a_disk_that_hands_left_alone():
     world.arrange(State.tower(1))
     world.step(0.004, Drive((20, 40.2, -78), opening_mm=25.1))
     assert world.collisions == 0
+
+
+@pytest.mark.parametrize("lean_mm", [0, 4])
+def test_the_quick_look_round_the_hinged_fingers_hides_no_contact(lean_mm, monkeypatch):
+    of, random = RIGS["hinged jaw"], Random(1)
+    x, y, z = of.pegs["A"].point
+    top = Position(x_mm=x + lean_mm, y_mm=y, z_mm=z + 50)
+    pegs = of.pegs | {"A": of.pegs["A"].model_copy(update={"top": top})}
+    hand = GeometricWorld(of.model_copy(update={"pegs": pegs}), State.tower(2)).hand
+    skipped = 0
+    for _ in range(3000):
+        hand.angle, hand.opening = random.uniform(-0.5, 0.5), random.uniform(3, 70)
+        hand.point = x + random.uniform(-70, 30), y + random.uniform(-20, 20), random.uniform(5, 65)
+        if not hand.shapes():
+            skipped += 1
+            with monkeypatch.context() as patch:
+                patch.setattr(hand, "_fingers_clear", lambda *_: False)
+                assert not any(hand.board.contacts(shape) for shape in hand.shapes())
+    assert skipped > 100

@@ -1,9 +1,7 @@
 """The pegs and the disks that lie on them, and what a moving shape would touch."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from math import cos, hypot, sin
-from typing import NamedTuple
+from math import cos, hypot, inf, sin
 
 from hanoi_arm.puzzle import State
 from hanoi_arm.rig import Rig
@@ -27,7 +25,8 @@ class Disk:
     fell: bool = False
 
 
-class Shape(NamedTuple):
+@dataclass(slots=True)
+class Shape:
     """Upright and endlessly tall. From above: a box turned by `angle`, grown by `radius`."""
 
     name: str
@@ -48,7 +47,8 @@ class Shape(NamedTuple):
             dx, dy = abs(dx * c + dy * s) - self.half_length, abs(dy * c - dx * s) - self.half_width
             return self.radius + radius - hypot(max(dx, 0), max(dy, 0)) > GRAZE_MM
         apart = hypot(dx, dy)
-        return min(self.radius + radius - apart, apart + radius - self.hole_radius) > GRAZE_MM
+        in_hole = apart + radius - self.hole_radius <= GRAZE_MM
+        return not in_hole and self.radius + radius - apart > GRAZE_MM
 
 
 class Board:
@@ -56,6 +56,7 @@ class Board:
         self.pegs = {name: rig.pegs[name] for name in rig.peg_names}
         # As plain numbers, since they are read several times at every tick.
         self._axes = [(name, *peg.point, *peg.lean) for name, peg in self.pegs.items()]
+        self.steepest_lean = max(hypot(*peg.lean) for peg in self.pegs.values())
         self.thickness = rig.disks.thickness_mm
         self.peg_height = rig.board.peg_height_mm
         self.peg_radius = rig.board.peg_diameter_mm / 2
@@ -90,7 +91,11 @@ class Board:
         return self.pegs[name].z_mm + len(self.stacks[name]) * self.thickness
 
     def nearest(self, x: float, y: float) -> str:
-        return min([(hypot(axis[1] - x, axis[2] - y), axis[0]) for axis in self._axes])[1]
+        least, nearest = inf, self._axes[0][0]
+        for name, peg_x, peg_y, _, _, _ in self._axes:
+            if (apart := hypot(peg_x - x, peg_y - y)) < least:
+                least, nearest = apart, name
+        return nearest
 
     def top_disk(self, x: float, y: float) -> Disk | None:
         stack = self.stacks[self.nearest(x, y)]
@@ -125,21 +130,22 @@ class Board:
             return f"disk {disk.number} was dropped {fall:.1f} mm onto peg {name}"
         return None
 
-    def contacts(self, shape: Shape, spared: Disk | None = None) -> Iterator[str]:
+    def contacts(self, shape: Shape, spared: Disk | None = None) -> list[str]:
         """Each thing that the shape cuts into."""
-        _, own_x, own_y, bottom, radius, _, _, half_length, half_width = shape
-        reach = radius + hypot(half_length, half_width) + self.pad_radius
+        found = []
+        reach = shape.radius + hypot(shape.half_length, shape.half_width) + self.pad_radius
         for name, x, y, z, lean_x, lean_y in self._axes:
-            if hypot(x - own_x, y - own_y) > reach:
+            if hypot(x - shape.x, y - shape.y) > reach:
                 continue
-            depth = z - bottom
+            depth = z - shape.bottom
             below_tip = self.peg_height and depth + self.peg_height > GRAZE_MM
             if below_tip and shape.cuts(x - lean_x * depth, y - lean_y * depth, self.peg_radius):
-                yield f"{shape.name} hit peg {name}"
+                found.append(f"{shape.name} hit peg {name}")
             if depth > PRESS_MM and shape.cuts(x, y, self.pad_radius):
-                yield f"{shape.name} pressed into the board at peg {name}"
+                found.append(f"{shape.name} pressed into the board at peg {name}")
             for disk in reversed(self.stacks[name]):
-                if disk.bottom + self.thickness - bottom <= PRESS_MM:
+                if disk.bottom + self.thickness - shape.bottom <= PRESS_MM:
                     break
                 if disk not in (spared, self.eluding) and shape.cuts(disk.x, disk.y, disk.radius):
-                    yield f"{shape.name} hit disk {disk.number} on peg {name}"
+                    found.append(f"{shape.name} hit disk {disk.number} on peg {name}")
+        return found

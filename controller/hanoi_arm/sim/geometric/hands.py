@@ -40,7 +40,8 @@ class Hand(ABC):
         """The disk that it has after this step."""
 
     @abstractmethod
-    def shapes(self) -> list[Shape]: ...
+    def shapes(self) -> list[Shape]:
+        """Its parts, less any that it knows to be touching nothing."""
 
     def faults(self) -> list[str]:
         return []
@@ -214,6 +215,8 @@ class Parallel(Fingers):
 class Hinged(Fingers):
     hang = jaw.TIP_BELOW_TOOL_MM + 2
     thickness, width = jaw.FINGER_THICKNESS_MM, jaw.FINGER_WIDTH_MM
+    palm = jaw.PALM_ABOVE_TIP_MM - jaw.TIP_BELOW_TOOL_MM
+    shut = jaw.opening(jaw.LOW_RAD)
 
     def __init__(self, rig: Rig, board: Board) -> None:
         super().__init__(rig, board)
@@ -222,7 +225,7 @@ class Hinged(Fingers):
     def target(self, seconds: float, drive: Drive) -> float:
         if drive.opening_mm is None:
             return self.opening
-        return max(drive.opening_mm, jaw.opening(jaw.LOW_RAD))
+        return max(drive.opening_mm, self.shut)
 
     def faces(self, above_tool: float) -> tuple[float, float]:
         return 0.0, jaw.opening(_jaw_angle(self.opening), above_tool)
@@ -237,20 +240,33 @@ class Hinged(Fingers):
         angle = _jaw_angle(self.opening)
         tip = -jaw.moving_tip_below_tool(angle)
         inner = jaw.opening(angle, tip)
-        palm = jaw.PALM_ABOVE_TIP_MM - jaw.TIP_BELOW_TOOL_MM
+        # The moving finger leans in, and comes nearest to a peg level with the peg's tip.
+        peg = self.board.pegs[self.board.nearest(*self.world(inner / 2, 0))]
+        level = peg.z_mm + self.board.peg_height - self.point[2] - 2 * GRAZE_MM
+        beside_tip = 15 < level < self.palm
+        leaning = jaw.opening(angle, level, jaw.UPPER_FACE_MM) if beside_tip else inner
+        palm_low = self.point[2] + self.palm < self.board.highest
+        if not palm_low and self._fingers_clear(inner, leaning):
+            return []
         shapes = [
             self.box("the fixed finger", -self.thickness, 0, -jaw.TIP_BELOW_TOOL_MM),
             self.box("the moving finger", inner, inner + self.thickness, tip),
         ]
-        if self.point[2] + palm < self.board.highest:
-            shapes.append(self.box("the gripper's palm", -self.thickness, inner, palm))
-        # The moving finger leans in, and comes nearest to a peg level with the peg's tip.
-        peg = self.board.pegs[self.board.nearest(*self.world(inner / 2, 0))]
-        level = peg.z_mm + self.board.peg_height - self.point[2] - 2 * GRAZE_MM
-        if 15 < level < palm:
-            leaning = jaw.opening(angle, level, jaw.UPPER_FACE_MM)
+        if palm_low:
+            shapes.append(self.box("the gripper's palm", -self.thickness, inner, self.palm))
+        if beside_tip:
             shapes.append(self.box("the moving finger", leaning, leaning + self.thickness, level))
         return shapes
+
+    def _fingers_clear(self, inner: float, leaning: float) -> bool:
+        """Both fingers lie within one ring, which is quicker to test and seldom meets anything."""
+        narrow, wide = (inner, leaning) if inner < leaning else (leaning, inner)
+        # A leaning peg is elsewhere at the ring's height than at a finger's.
+        sway = self.board.steepest_lean * (self.hang + self.palm)
+        outside = wide - narrow / 2 + self.thickness + self.width / 2
+        x, y = self.world(narrow / 2, 0)
+        ring = Shape("", x, y, self.point[2] - self.hang, outside + sway, narrow / 2 - sway)
+        return not self.board.contacts(ring, self.touching)
 
 
 def hand_of(rig: Rig, board: Board) -> Hand:

@@ -141,9 +141,10 @@ class GeometricWorld(World):
     def _note_contacts(self) -> None:
         """A contact counts once, when it begins."""
         contacts = self._find_contacts()
-        for what in sorted(contacts.keys() - self._contacts):
-            self.collide(contacts[what])
-        self._contacts = set(contacts)
+        if contacts or self._contacts:
+            for what in sorted(contacts.keys() - self._contacts):
+                self.collide(contacts[what])
+            self._contacts = set(contacts)
 
     def _find_contacts(self) -> dict[str, str]:
         disk, hand, board = self._disk, self.hand, self.board
@@ -152,12 +153,12 @@ class GeometricWorld(World):
         if disk and disk.bottom < board.highest and not (self.stuck and self.resting_on):
             name = f"disk {disk.number}"
             shapes.append(Shape(name, disk.x, disk.y, disk.bottom, disk.radius, board.hole_radius))
-        contacts = {
-            what: f"{what} at ({shape.x:.1f}, {shape.y:.1f}, {shape.bottom:.1f})"
-            for shape in shapes
-            for what in board.contacts(shape, hand.touching)
-        }
-        contacts.update((fault, fault) for fault in hand.faults())
+        contacts = {}
+        for shape in shapes:
+            for what in board.contacts(shape, hand.touching):
+                contacts[what] = f"{what} at ({shape.x:.1f}, {shape.y:.1f}, {shape.bottom:.1f})"
+        for fault in hand.faults():
+            contacts[fault] = fault
         return contacts
 
     def _read_stacks(self) -> str:
