@@ -16,10 +16,11 @@ def wire(sent):
 
 
 def test_requests_match_the_makers_sdk():
+    position = bytes([reg.POSITION.address, reg.POSITION.size])
     offset = bytes([reg.HOMING_OFFSET.address]) + reg.HOMING_OFFSET.encode(-1000)
     goals = {servo: reg.GOAL.encode(goal) for servo, goal in enumerate(vectors.GOALS, 1)}
     assert encode(1, Instruction.PING) == vectors.PING[0]
-    assert encode(1, Instruction.READ, bytes(reg.POSITION[:2])) == vectors.POSITION_1304[0]
+    assert encode(1, Instruction.READ, position) == vectors.POSITION_1304[0]
     assert encode(1, Instruction.WRITE, bytes([reg.TORQUE.address, 1])) == vectors.TORQUE_ON[0]
     assert encode(2, Instruction.WRITE, offset) == vectors.OFFSET_MINUS_1000[0]
     assert sync_write(reg.GOAL.address, goals) == vectors.SIX_GOALS[0]

@@ -20,19 +20,18 @@ class Wire:
         self._byte_s = BITS_PER_BYTE / baud
         self.free_at = 0.0
         self._flying: deque[tuple[float, bytes]] = deque()
-
-    @property
-    def next_arrival(self) -> float:
-        return self._flying[0][0] if self._flying else inf
+        self.next_arrival = inf
 
     def send(self, data: bytes, now: float) -> None:
         self.free_at = max(self.free_at, now) + len(data) * self._byte_s
         self._flying.append((self.free_at, data))
+        self.next_arrival = self._flying[0][0]
 
     def arrived(self, now: float) -> bytes:
         data = b""
-        while self._flying and self._flying[0][0] <= now:
+        while self.next_arrival <= now:
             data += self._flying.popleft()[1]
+            self.next_arrival = self._flying[0][0] if self._flying else inf
         return data
 
 
@@ -95,15 +94,17 @@ class Emulator(ABC):
 
     def run(self, until: float, *, for_reply: bool = False) -> None:
         """Let time pass. With `for_reply`, only until there is something to `take`."""
+        inward, outward = self._inward, self._outward
         while self.now < until and not (for_reply and self._unread):
-            wires = min(self._inward.next_arrival, self._outward.next_arrival)
-            then = min(until, self._next_tick, wires, max(self.next_event(), self.now + 1e-6))
+            then = min(until, self._next_tick, inward.next_arrival, outward.next_arrival)
+            if (event := self.next_event()) < then:
+                then = min(then, max(event, self.now + 1e-6))
             seconds, self.now = then - self.now, then
             self.step(seconds)
             if then == self._next_tick:
                 self.world.step(then - self.world.now, self.drive())
                 self._next_tick += self.tick_s
-            if then == wires:
-                if data := self._inward.arrived(then):
-                    self.on_bytes(data)
-                self._unread = (self._unread + self._outward.arrived(then))[:MAX_UNREAD_BYTES]
+            if inward.next_arrival <= then and (data := inward.arrived(then)):
+                self.on_bytes(data)
+            if outward.next_arrival <= then:
+                self._unread = (self._unread + outward.arrived(then))[:MAX_UNREAD_BYTES]

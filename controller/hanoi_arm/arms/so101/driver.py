@@ -2,6 +2,7 @@
 
 from copy import copy
 from math import sqrt
+from operator import add, sub
 
 import numpy as np
 
@@ -246,7 +247,7 @@ class So101Driver(Driver):
         course = give.course(times, ticks, np.array(self._calibration.zero))
         tracker = Tracker(course.times, course.goals, self._period_s, due)
         # The goals go on from where they are, and keep any lead until the encoders are read.
-        tracker.offsets = self._goals[:driven] - course.goals[0]
+        tracker.offsets = (self._goals[:driven] - course.goals[0]).tolist()
         tracker.aim[:JAW] = tracker.offsets[:JAW]
         sent, was_behind = 0, False
         while (left_s := tracker.left_s(now := self.clock.now())) > 1e-6:
@@ -258,12 +259,12 @@ class So101Driver(Driver):
             if sent % SETPOINTS_PER_READING == 0:
                 reading = self._monitor.watch()
                 at_s = tracker.progress_s(reading.at)
-                errors = course.expected(at_s) - reading.ticks[:driven]
-                give.learn(course, at_s, errors + tracker.offsets)
-                tracker.aim = give.offsets(course, at_s + OFFSET_S)
+                errors = list(map(sub, course.expected(at_s), reading.ticks))
+                give.learn(course, at_s, list(map(add, errors, tracker.offsets)))
+                tracker.aim = give.offsets(course, at_s + OFFSET_S).tolist()
                 self._sag[:driven] = give.sag(course).tolist()
                 # Chasing the encoder of a soft joint would only make it ring.
-                tracker.steer(errors * (not give.soft))
+                tracker.steer([0.0] * driven if give.soft else errors)
                 lags = tracker.beyond_delay(reading.at, errors, SERVO_DELAY_S)[:watched]
                 behind = max(lags) > self._lag_ticks
                 if behind and was_behind:

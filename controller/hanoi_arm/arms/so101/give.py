@@ -31,6 +31,7 @@ LEAST, MOST = np.array([0, 0, -0.02, -0.02]), np.array([0.15, 0.1, 0.05, 0.05])
 NOISE_RAD, STALE_NM = 0.004, 0.15
 # The share of the first doubt that returns at each reading, so that a warming servo is followed.
 FORGETTING = 1e-5
+_FORGOTTEN = np.diag(FORGETTING * DOUBT**2)
 # Stiffer and tighter than this, a joint is within a few ticks of its goal, and is left alone.
 RIGID, TIGHT_RAD = 0.008, 0.003
 # Steps in the acceleration are rounded over this many times √(inertia × softness). Any sharper,
@@ -54,32 +55,26 @@ class Course:
     def times(self) -> Array:
         return np.arange(len(self.wanted), dtype=float) * ROW_S
 
+    @property
+    def delay_s(self) -> float:
+        return float(self.learned[DELAY])
+
     def row(self, at_s: float) -> int:
         return min(max(round(at_s / ROW_S), 0), len(self.wanted) - 1)
 
-    def expected(self, at_s: float) -> Array:
+    def expected(self, at_s: float) -> list[float]:
         """Where the encoders should be."""
-        rows = min(max((at_s - self.learned[DELAY]) / ROW_S, 0), len(self.wanted) - 1.001)
-        before, after = self.wanted[int(rows) : int(rows) + 2]
-        return np.asarray(before + (after - before) * (rows % 1))
+        rows = min(max((at_s - self.delay_s) / ROW_S, 0), len(self.wanted) - 1.001)
+        before, after = self.wanted[int(rows) : int(rows) + 2].tolist()
+        return [a + (b - a) * (rows % 1) for a, b in zip(before, after, strict=True)]
 
 
 class Give:
     def __init__(self) -> None:
         self._estimate = np.zeros(len(DOUBT))
         self._doubt = np.outer(TYPICAL, TYPICAL) + np.diag(DOUBT**2)
-
-    @property
-    def soft(self) -> bool:
-        return bool(self._estimate[SOFTNESS] > RIGID)
-
-    @property
-    def learned(self) -> Array:
-        if self.soft:
-            return self._estimate
-        # A stiff servo still hangs by its backlash.
-        hang = self._estimate[HANG:]
-        return np.array([0, 0, *(hang * (np.abs(hang) > TIGHT_RAD))])
+        # As much of the estimate as is acted on.
+        self.soft, self.learned = False, self._estimate
 
     @property
     def slack_ticks(self) -> float:
@@ -104,27 +99,34 @@ class Give:
         goals = wanted + leads @ learned - leads[..., DELAY] * learned[DELAY]
         return Course(wanted, goals, learned, leads, echoes)
 
-    def learn(self, course: Course, at_s: float, misses: Array) -> None:
+    def learn(self, course: Course, at_s: float, misses: list[float]) -> None:
         """From how far the encoders would be behind, had the course's goals been sent unchanged."""
-        row = course.row(at_s - course.learned[DELAY])
+        row = course.row(at_s - course.delay_s)
         # The echoes are only as good as the softness that they were worked out for.
         noise = NOISE_RAD + STALE_NM * abs(self._estimate[SOFTNESS] - course.learned[SOFTNESS])
-        for joint, echo in zip(LOADED, course.echoes[row], strict=True):
+        variance = (noise * TICKS_PER_RAD) ** 2
+        for index, joint in enumerate(LOADED):
             # One step of recursive least squares.
-            surprise = misses[joint] - echo @ (self._estimate - course.learned)
-            spread = self._doubt @ echo
-            gain = spread / (echo @ spread + (noise * TICKS_PER_RAD) ** 2)
-            self._estimate = np.clip(self._estimate + gain * surprise, LEAST, MOST)
-            self._doubt = self._doubt - np.outer(gain, spread)
-        self._doubt = self._doubt + np.diag(FORGETTING * DOUBT**2)
+            echo = course.echoes[row, index]
+            surprise = misses[joint] - echo.dot(self._estimate - course.learned)
+            spread = self._doubt.dot(echo)
+            gain = spread / (echo.dot(spread) + variance)
+            self._estimate = np.minimum(np.maximum(self._estimate + gain * surprise, LEAST), MOST)
+            self._doubt = self._doubt - gain[:, None] * spread
+        self._doubt = self._doubt + _FORGOTTEN
+        softness, _, *hangs = self._estimate.tolist()
+        self.soft, self.learned = softness > RIGID, self._estimate
+        if not self.soft:
+            # A stiff servo still hangs by its backlash.
+            self.learned = np.array([0.0, 0.0, *[hang * (abs(hang) > TIGHT_RAD) for hang in hangs]])
 
     def offsets(self, course: Course, at_s: float) -> Array:
         """What to add to a course's goals, for what has been learned since it was made."""
-        return np.asarray(course.leads[course.row(at_s)] @ (self.learned - course.learned))
+        return np.asarray(course.leads[course.row(at_s)].dot(self.learned - course.learned))
 
     def sag(self, course: Course) -> Array:
         """How far each goal must lead its joint at the end, in ticks."""
-        return np.asarray(course.leads[-1] @ self.learned)
+        return np.asarray(course.leads[-1].dot(self.learned))
 
 
 def _leads(angles: Array) -> Array:

@@ -1,9 +1,9 @@
 """The STS3215's control table, from Feetech's memory table for the STS series."""
 
+from dataclasses import dataclass
 from enum import IntFlag
 from math import tau
 from struct import Struct
-from typing import NamedTuple
 
 STS3215 = 777
 TICKS = 4096
@@ -16,7 +16,8 @@ FULL_TORQUE = 1000
 BAUDS = (1_000_000, 500_000, 250_000, 128_000, 115_200, 76_800, 57_600, 38_400)
 
 
-class Register(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Register:
     address: int
     size: int = 1
     # Signed fields are sign and magnitude, not two's complement.

@@ -37,4 +37,8 @@ def link_torques(angles: Array, step_s: float) -> tuple[Array, Array]:
 
 
 def rate(values: Array, step_s: float) -> Array:
-    return np.asarray(np.gradient(values, step_s, axis=0))
+    """`np.gradient` down the rows, without its overhead, which is most of its time here."""
+    rates = np.empty_like(values)
+    rates[1:-1] = (values[2:] - values[:-2]) / (2 * step_s)
+    rates[0], rates[-1] = (values[1] - values[0]) / step_s, (values[-1] - values[-2]) / step_s
+    return rates

@@ -35,9 +35,10 @@ class Tracker:
         self._ticks = padded[SMOOTHING:-SMOOTHING]
         travel = padded[2 * SMOOTHING :] - padded[: -2 * SMOOTHING]
         self._velocity = np.rint(travel / (2 * SMOOTHING * GRID_S))
-        self._trims = np.zeros(ticks.shape[1])
+        # These are lists, since numpy is slower for a handful of numbers.
+        self._trims = [0.0] * ticks.shape[1]
         # Ticks added to the whole path: so far, and in the end.
-        self.offsets, self.aim = np.zeros(ticks.shape[1]), np.zeros(ticks.shape[1])
+        self.offsets, self.aim = [0.0] * ticks.shape[1], [0.0] * ticks.shape[1]
         self._period_s = self._usual_s = period_s
         # In the path's time: how far the arm has got, how far its goals are, and how fast it goes.
         self._progress = self._reach = 0.0
@@ -66,26 +67,28 @@ class Tracker:
         self._reach = max(self._reach, self._progress + lead_s)
 
         ahead = self._row(self._reach)
-        goals = self._ticks[ahead].tolist()
+        goals, speeds = self._ticks[ahead].tolist(), []
         for joint, later in enumerate(self._velocity[ahead].tolist()):
             # A joint that turns back before then must first be sent to where it turns.
             if later * velocity[joint] < 0 and row < ahead:
                 way = self._ticks[row:ahead, joint]
                 goals[joint] = float(way.max() if later < 0 else way.min())
-        drift = (self.aim - self.offsets) / OFFSET_S
-        self.offsets = self.offsets + drift * self._usual_s
-        speeds = np.abs(rate * self._velocity[row] + self._trims + drift)
-        return (goals + self.offsets).tolist(), np.maximum(speeds, CREEP_TICKS_S).tolist()
+            drift = (self.aim[joint] - self.offsets[joint]) / OFFSET_S
+            self.offsets[joint] += drift * self._usual_s
+            goals[joint] += self.offsets[joint]
+            speed = abs(rate * velocity[joint] + self._trims[joint] + drift)
+            speeds.append(speed if speed > CREEP_TICKS_S else CREEP_TICKS_S)
+        return goals, speeds
 
-    def steer(self, errors: Array) -> None:
+    def steer(self, errors: list[float]) -> None:
         """By how far the encoders are behind."""
-        self._trims = GAIN * errors
+        self._trims = [GAIN * error for error in errors]
 
-    def beyond_delay(self, at: float, errors: Array, delay_s: float) -> list[float]:
+    def beyond_delay(self, at: float, errors: list[float], delay_s: float) -> list[float]:
         """Each joint's error beyond what `delay_s` would explain."""
         progress, rate = self._reckon(at)
-        speeds = np.abs(self._velocity[self._row(progress)]) * rate
-        return list((np.abs(errors) - speeds * delay_s).tolist())
+        joints = zip(errors, self._velocity[self._row(progress)].tolist(), strict=True)
+        return [abs(error) - abs(velocity) * rate * delay_s for error, velocity in joints]
 
     def _reckon(self, now: float) -> tuple[float, float]:
         """The progress and rate that the last setpoint will have led to."""

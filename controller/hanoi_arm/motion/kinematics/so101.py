@@ -45,10 +45,11 @@ class So101(TurningArm):
         offset, side = _tool_offset(roll)
         out = SHOULDER_OUT + UPPER_ARM * cos(upper) + FOREARM * cos(fore)
         up = SHOULDER_UP + UPPER_ARM * sin(upper) + FOREARM * sin(fore)
-        out += WRIST_TO_TOOL * cos(pitch) + offset * sin(pitch)
-        up += offset * cos(pitch) - WRIST_TO_TOOL * sin(pitch)
-        point = (*self.place(-pan, out, side), up)
-        return ToolPose(point, roll - ROLL_IN_PLANE - pan, abs(pitch - pi / 2))
+        c, s = cos(pitch), sin(pitch)
+        out += WRIST_TO_TOOL * c + offset * s
+        up += offset * c - WRIST_TO_TOOL * s
+        x, y = self.place(-pan, out, side)
+        return ToolPose((x, y, up), roll - ROLL_IN_PLANE - pan, abs(pitch - pi / 2))
 
     def skeleton(self, axes: Sequence[float]) -> list[Point]:
         pan, lift, elbow, *_ = axes

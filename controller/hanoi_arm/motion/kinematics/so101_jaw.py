@@ -23,7 +23,8 @@ FACE_MM, UPPER_FACE_MM, LENGTH_MM = 12.3, 8.3, 82.0
 
 def opening(angle: float, above_tool: float = 0.0, face: float = FACE_MM) -> float:
     """The gap at a jaw angle, `above_tool` higher than the tool point."""
-    angle = min(angle, WIDEST_RAD)
+    if angle > WIDEST_RAD:
+        angle = WIDEST_RAD
     return HINGE_ALONG_MM - face / cos(angle) + (HINGE_UP_MM - above_tool) * tan(angle)
 
 
