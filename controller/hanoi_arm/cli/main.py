@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import os
 import sys
 
 import click
@@ -37,6 +38,8 @@ class Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> None:
+        # Before numpy loads. Every matrix here is tiny, so more threads would only spin.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         if isinstance(sys.stdout, io.TextIOWrapper):
             # A pipe on Windows cannot take every letter of a file's name.
             sys.stdout.reconfigure(errors="replace")

@@ -166,7 +166,8 @@ class Layout:
 
     def _direction(self, x: Array, y: Array) -> Array:
         # Where there is no heading there is no reach either, which is reported as such.
-        return np.nan_to_num(self.kinematics.heading(x, y)) + self.rig.tool.direction_rad
+        heading = self.kinematics.heading(x, y)
+        return np.where(np.isnan(heading), 0, heading) + self.rig.tool.direction_rad
 
     def _from_tool(self, places: Array, name: str) -> tuple[Array, Array]:
         """A peg's foot, along and across the tool, with the tool at each place."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import product
-from math import ceil
+from math import ceil, gcd
 
 import numpy as np
 
@@ -64,8 +64,11 @@ def require_reach(kinematics: Kinematics, points: Array) -> None:
         raise Unreachable(point, Misfit(what, missing, cure))
 
 
-_GRID = np.array([way for way in product((-2, -1, 0, 1, 2), repeat=3) if any(way)], dtype=float)
-_WAYS = np.unique(_GRID / np.linalg.norm(_GRID, axis=1, keepdims=True), axis=0)
+# Each direction once: (2, 2, 0) would repeat (1, 1, 0).
+_GRID = np.array(
+    [way for way in product((-2, -1, 0, 1, 2), repeat=3) if gcd(*way) == 1], dtype=float
+)
+_WAYS = _GRID / np.linalg.norm(_GRID, axis=1, keepdims=True)
 
 
 def _way_back(kinematics: Kinematics, point: Array) -> float:

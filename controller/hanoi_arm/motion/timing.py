@@ -37,19 +37,17 @@ class Timing(ABC):
         """The best that the device can make of these ways to fly one leg, the highest first."""
 
     def leg(self, leg: Leg, blend: bool) -> Path:
-        lowest = leg.lowest_top
-        for part in self._outline(leg, lowest):
+        lowest, room = leg.lowest_top, 0.0
+        outline = self._outline(leg, lowest)
+        for part in outline:
             require_reach(self.kinematics, part)
-        rates = self._rates(leg, lowest)
-        tops = [lowest]
         if blend:
             # Passing the floor at speed, and braking above it, is quicker than stopping there.
-            speed, acceleration = rates.up
+            speed, acceleration = self.rate_along(outline[0], lowest - leg.start.point[2])
             climb = lowest - min(leg.start.point[2], leg.end.point[2])
             room = self._headroom(leg, min(speed**2 / (2 * acceleration), climb))
-            if room > 0:
-                rates = self._rates(leg, lowest + room)
-                tops = [lowest + room * part for part in reversed(OVERSHOOTS)]
+        rates = self._rates(leg, lowest + room)
+        tops = [lowest + room * part for part in reversed(OVERSHOOTS)] if room > 0 else [lowest]
         return self.quickest((Flight(leg, rates, top, blend) for top in tops), rates)
 
     def rate_along(self, points: Array, length: float, jaw_mm: float = 0) -> tuple[float, float]:
