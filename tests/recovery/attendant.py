@@ -67,6 +67,9 @@ class Attendant:
             raise click.Abort
 
     def prompt(self, question, value_proc, **_):
+        if question.startswith("Where are the disks?"):
+            self._referee.tally["whole boards asked for"] += 1
+            return value_proc(str(self.look(empty_tool=True)))
         disk, choices = re.fullmatch(r"Where is disk (\d+)\?.* \[(.*)\]", question).groups()
         self._referee.tally["questions"] += 1
         # A disk that the program cannot believe to be in the tool is taken out of it.

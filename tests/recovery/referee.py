@@ -7,8 +7,9 @@ from hanoi_arm.run.events import StepStarted
 from hanoi_arm.sim.mishaps import has_sensor
 
 SLIPS = {"miss", "drop", "stick"}
+HALTED_IN_HOMING = "halted by a stop in homing"
 # These move a disk or the arm, so something may be hit before anything could notice.
-VIOLENT = SLIPS | {"stall", "reboot", "unplug", "alarm"}
+VIOLENT = SLIPS | {"stall", "reboot", "unplug", "alarm", HALTED_IN_HOMING}
 # A step of a motor, or a tick of an encoder.
 STILL_MM = 0.5
 

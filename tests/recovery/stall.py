@@ -15,9 +15,10 @@ from hanoi_arm.run.journal import Journal
 from hanoi_arm.sim.emulators import emulator_for
 from hanoi_arm.sim.faults import Injector
 from hanoi_arm.sim.geometric import GeometricWorld
+from hanoi_arm.sim.marlin.printer import PrinterEmulator
 from hanoi_arm.sim.virtual_port import VirtualPort
 from recovery.attendant import Attendant
-from recovery.referee import Referee
+from recovery.referee import HALTED_IN_HOMING, Referee
 from recovery.variants import variant
 
 # The world is stepped more coarsely than usual, for speed.
@@ -86,6 +87,8 @@ class Stall:
         self.referee = Referee(self.rig, self.world)
         self.attendant = Attendant(self.injector, self.referee)
         self.injector.listeners.append(self._struck)
+        if isinstance(self.emulator, PrinterEmulator):
+            self._note_halts_in_homing()
         self.fresh, self.playing, self.robot, self.errors = True, False, None, []
         self._killed, self._tries, self._alive_at = False, 0, 0.0
 
@@ -155,6 +158,17 @@ class Stall:
         self._tries = 0
         self.referee.note(kind)
 
+    def _note_halts_in_homing(self):
+        """A printer answers a stop during G28 by halting, which docs/safety.md warns of."""
+        kill = self.emulator.kill
+
+        def note_and_kill(reason):
+            if reason == "Homing Failed":
+                self.referee.note(HALTED_IN_HOMING)
+            kill(reason)
+
+        self.emulator.kill = note_and_kill
+
     def _slipped(self):
         return self.referee.blind and not self.referee.includes_truth(self.robot.belief)
 
@@ -172,7 +186,8 @@ class Stall:
             # The device carries on with whatever it had been sent.
             self._killed = False
             self.emulator.run(self.emulator.now + 1)
-            if (last := Journal.of(self.config).recall()) and not last.finished:
+            last = Journal.of(self.config).recall()
+            if last and not last.finished and not last.damage:
                 self.referee.check(last.belief)
             return False
         return True

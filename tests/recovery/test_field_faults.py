@@ -121,6 +121,23 @@ def test_a_disk_that_sticks_when_recovery_lets_go_of_it_is_noticed(name, tmp_pat
     assert "Disk 1 stuck to the tool at peg A" in stall.errors[-1]
 
 
+def test_a_board_that_was_corrected_is_not_forgotten_in_a_kill_before_the_first_step(tmp_path):
+    stall = Stall("dexarm", START, tmp_path, brisk=True)
+    # The tool cannot feel this, so the journal is wrong until the operator corrects it.
+    stall.injector.add(Fault("drop", 3))
+    stall.attendant.stays = False
+    go = stall.referee.go
+
+    def go_and_die_once(lasting):
+        go(lasting)
+        if stall.referee.tally["drop"] and not stall.referee.tally["kill"]:
+            stall.kill()
+
+    stall.referee.go = go_and_die_once
+    finish(stall)
+    assert (stall.referee.tally["kill"], stall.referee.tally["whole boards asked for"]) == (1, 1)
+
+
 def test_the_dexarms_position_checks_do_not_walk_the_disks_off_their_pads(tmp_path):
     stall = Stall("dexarm", State.tower(2), tmp_path, brisk=True)
     for peg in "BCA":

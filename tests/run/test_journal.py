@@ -117,6 +117,6 @@ def test_each_rig_has_its_own(tmp_path):
 def test_nothing_is_trusted_between_a_hand_over_and_the_next_game(journal):
     play(journal)
     journal.hand_over()
-    assert "let at the board" in journal.recall().damage
+    assert "moved since" in journal.recall().damage
     play(journal)
     assert journal.recall().finished

@@ -116,7 +116,7 @@ def play(
     while result.error and attended and not interrupts:
         click.echo(f"Fault: {result.error}", err=True)
         try:
-            task = _recover(robot, task, rehearsal)
+            task = _recover(robot, task, journal, rehearsal)
         except InputError:
             break
         except ArmError as fault:
@@ -132,7 +132,9 @@ def play(
         raise ArmError(result.error + way_on)
 
 
-def _recover(robot: Robot, task: Task, rehearsal: Rehearsal | None) -> Task:
+def _recover(
+    robot: Robot, task: Task, journal: Journal | None, rehearsal: Rehearsal | None
+) -> Task:
     confirm("Put that right. Go on with the game?")
     if rehearsal:
         rehearsal.mend()
@@ -146,6 +148,8 @@ def _recover(robot: Robot, task: Task, rehearsal: Rehearsal | None) -> Task:
         hand_to_operator(robot.rig)
     task = Task.resuming(board, task.game.goal, task.game.rules)
     go_ahead(robot, task, yes=False)
+    if journal:
+        journal.overrule(board)
     if rehearsal:
         rehearsal.arrange(board, robot.device.position_assumed)
     robot.clear_for(board, robot.belief)

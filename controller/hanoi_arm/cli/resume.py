@@ -78,6 +78,7 @@ def resume(
         wanted = wanted or State.tower(board.state.disks, rig.peg_names[-1], pegs)
         task = Task.resuming(board, wanted, (last and last.rules) or Rules.CLASSIC)
         go_ahead(robot, task, manner.yes)
+        journal.overrule(board)
         robot.clear_for(board, last.belief if last else None)
         play(robot, task, manner, robot.device.name, journal)
 

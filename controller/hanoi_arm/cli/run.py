@@ -16,7 +16,7 @@ from hanoi_arm.cli.rig_options import Setup, setup_options
 from hanoi_arm.cli.world_options import WorldChoice, world_options
 from hanoi_arm.errors import InputError
 from hanoi_arm.robot import Robot
-from hanoi_arm.run.belief import Belief
+from hanoi_arm.run.belief import Belief, Board
 from hanoi_arm.run.journal import Journal
 from hanoi_arm.run.runner import Task
 from hanoi_arm.sim.trace import record_trace
@@ -104,4 +104,5 @@ def _run_live(setup: Setup, manner: Manner, fresh: bool) -> None:
                     "resume, or set both up for a new game and add --fresh."
                 )
         go_ahead(robot, task, manner.yes)
+        journal.overrule(Board(setup.game.start))
         play(robot, task, manner, robot.device.name, journal)

@@ -64,6 +64,11 @@ class Belief:
         """The part that is certain, with any loose disk as if it were in the tool."""
         return Board(self.state, self.loose)
 
+    def allows(self, board: Board) -> bool:
+        if board.held not in (None, self.loose) or board.state.disks != self.state.disks:
+            return False
+        return Board(board.state, self.loose).stacks == self.sure.stacks
+
     def settled(self, felt: Hold) -> Board | None:
         """The board, if what the tool feels leaves nothing to ask."""
         return self.sure if not self.loose or felt is Hold.HELD else None

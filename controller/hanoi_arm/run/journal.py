@@ -21,7 +21,7 @@ from hanoi_arm.motion.steps import Follow, Step
 from hanoi_arm.paths import user_home
 from hanoi_arm.puzzle import Rules, State
 from hanoi_arm.rig import find_rig, presets
-from hanoi_arm.run.belief import Belief
+from hanoi_arm.run.belief import Belief, Board
 from hanoi_arm.run.events import Event, GameEnded, GameStarted, StepDone, StepStarted
 
 FORMAT = 1
@@ -90,6 +90,12 @@ class Journal:
         except OSError as error:
             raise self._unwritable(error) from error
 
+    def overrule(self, board: Board) -> None:
+        """A person says that this is the board. Until a game begins on it, trust no other."""
+        last = self.recall()
+        if last and last.belief and not last.finished and not last.belief.allows(board):
+            self.hand_over()
+
     @property
     def handed_over(self) -> bool:
         return (self.folder / HANDED_OVER).exists()
@@ -102,7 +108,7 @@ class Journal:
         except OSError as error:
             return Recalled(games[-1], damage=f"it cannot be read ({error.strerror})")
         if self.handed_over:
-            return replace(last, finished=False, damage="people have been let at the board since")
+            return replace(last, finished=False, damage="the disks may have been moved since")
         return last
 
     def _unwritable(self, error: OSError) -> ArmError:

@@ -44,6 +44,9 @@ class RealArm(Station):
     def hand_over(self) -> None:
         self.journal.hand_over()
 
+    def arrange(self, board: Board, at_start: bool) -> None:
+        self.journal.overrule(board)
+
 
 class Simulation(Station):
     """Simulated hands do whatever the operator says was done. It writes no journal."""
