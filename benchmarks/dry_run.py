@@ -11,6 +11,8 @@ from tempfile import TemporaryDirectory
 from hanoi_arm import Game, State
 
 KIB_PER_UNIT = 1 / 1024 if sys.platform == "darwin" else 1
+# A short game is over within one of a shared host's slow spells, so it takes the median of these.
+SHORT_REPEATS = 5
 
 
 def dry_run(*arguments: str) -> tuple[dict, float, float]:
@@ -47,7 +49,9 @@ def main() -> None:
             "adjacent rules": ("--rules", "adjacent"),
         }
         for preset, (name, options) in product(("so101", "gantry"), games.items()):
-            result, cpu, memory = dry_run("--config", preset, "-n", "6", *options)
+            repeats = 1 if options else SHORT_REPEATS
+            runs = [dry_run("--config", preset, "-n", "6", *options) for _ in range(repeats)]
+            result, cpu, memory = sorted(runs, key=lambda run: run[1])[repeats // 2]
             seconds = result["seconds"]
             print(
                 f"| `{preset}` | {name} | {result['moves']} | {seconds:.0f} | {cpu:.1f} "
