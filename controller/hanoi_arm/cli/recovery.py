@@ -52,7 +52,7 @@ def ask_for_board(belief: Belief, felt: Hold, pegs: int) -> Board:
         "If other disks have been moved too, type the whole board, as in A=3,1 B=2.",
         err=True,
     )
-    in_tool = " Say tool if it is in the tool." if TOOL in places else ""
+    in_tool = " Say tool if it is in the tool, and has not slipped." if TOOL in places else ""
     return _ask(f"Where is disk {belief.loose}?{in_tool} [{'/'.join(places)}]", understand)
 
 

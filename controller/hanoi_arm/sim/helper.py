@@ -15,7 +15,7 @@ def strays(world: GeometricWorld) -> list[int]:
 def tidy(world: GeometricWorld, *, empty_tool: bool = False) -> tuple[State, int | None]:
     """Puts each stray on a peg, as far from the tool as may be. Returns the state, and any held."""
     stacks, loose, held = _sound_stacks(world), strays(world), world.held
-    if held and (loose or empty_tool):
+    if held and (loose or empty_tool or world.held_askew):
         loose, held = [*loose, held], None
     x, y, _ = world.tool.point
     pegs = world.board.pegs

@@ -51,6 +51,11 @@ class GeometricWorld(World):
         peg = self.board.nearest(disk.x, disk.y)
         return peg if disk.bottom - self.board.surface(peg) <= MAX_FALL_MM else None
 
+    @property
+    def held_askew(self) -> bool:
+        """Whether the held disk fell, and the jaws have only caught it again."""
+        return bool(self._disk and self._disk.fell)
+
     def arrange(self, state: State, held: int | None = None) -> None:
         """Hands put the disks as in `state`, except that `held`, a top disk, is in the tool."""
         board = self.board
