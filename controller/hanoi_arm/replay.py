@@ -9,9 +9,10 @@ from io import StringIO
 
 from hanoi_arm.arms.link import LinkLost, Port
 from hanoi_arm.clock import Clock
-from hanoi_arm.errors import HanoiError, InputError
+from hanoi_arm.errors import ArmError, HanoiError, InputError
 from hanoi_arm.rig import Rig
 from hanoi_arm.robot import Robot
+from hanoi_arm.run.events import Event
 from hanoi_arm.run.log import FORMAT, LogWriter, logged_task
 from hanoi_arm.run.runner import Result
 
@@ -40,15 +41,18 @@ def replay(lines: Iterable[str], name: str) -> Replay:
             raise InputError(f"{name} has format {head['format']}. Upgrade hanoi-arm.")
         outcomes: list[Result | str] = []
         with suppress(_Over):
-            _act(Rig.model_validate(head["rig"]), script, outcomes)
+            _act(Rig.model_validate(head["rig"]), head.get("loaded", False), script, outcomes)
     except (_Over, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{name} is damaged, or is not a file that --log wrote.") from error
+    if not (script.exchanges or script.difference):
+        raise InputError(f"{name} ends before any byte was sent, so there is nothing to replay.")
     return Replay(outcomes, script.number, script.difference)
 
 
-def _act(rig: Rig, script: "_Script", outcomes: list[Result | str]) -> None:
+def _act(rig: Rig, loaded: bool, script: "_Script", outcomes: list[Result | str]) -> None:
     try:
-        robot = Robot(rig, script, _Glance(script), reopen=lambda: script, log=_Cue(script))
+        clock, log = _Glance(script), _Cue(script)
+        robot = Robot(rig, script, clock, reopen=lambda: script, log=log, loaded=loaded)
     except HanoiError as fault:
         outcomes.append(str(fault))
         return
@@ -58,7 +62,8 @@ def _act(rig: Rig, script: "_Script", outcomes: list[Result | str]) -> None:
         try:
             if action["do"] == "perform":
                 robot.control.speed = action["speed"]
-                outcomes.append(robot.perform(logged_task(action, len(rig.pegs))))
+                task = logged_task(action, len(rig.pegs))
+                outcomes.append(robot.perform(task, [script.object_to]))
             elif action["do"] in ACTIONS:
                 getattr(robot, action["do"])()
         except HanoiError as fault:
@@ -71,7 +76,7 @@ class _Script:
     def __init__(self, lines: Iterable[str]) -> None:
         self._lines = iter(lines)
         self.robot: Robot | None = None
-        self.number, self.time = 0, 0.0
+        self.number, self.exchanges, self.time = 0, 0, 0.0
         self.difference: str | None = None
         self._readings: deque[float] = deque()
         self._next: tuple[str, str] | None = None
@@ -101,6 +106,14 @@ class _Script:
     def close(self) -> None:
         """There is nothing to let go of."""
 
+    def object_to(self, event: Event) -> None:
+        """Ends the game where the simulation did."""
+        if self._next and self._next[0] == "W":
+            name, _, error = self._next[1].partition(" ")
+            if name == type(event).__name__:
+                self.take("W", "")
+                raise ArmError(json.loads(error))
+
     def take(self, kind: str, doing: str) -> str:
         rest = self._pop(kind, doing)
         self._look_ahead()
@@ -108,6 +121,7 @@ class _Script:
 
     def _exchange(self, kind: str, doing: str) -> bytes:
         self._skip_readings()
+        self.exchanges += bool(self._next)
         if self._next and self._next[0] == "X":
             raise LinkLost(json.loads(self.take("X", doing).partition(" ")[2]))
         seconds, _, data = self._pop(kind, doing).partition(" ")
@@ -168,7 +182,7 @@ class _Cue(LogWriter):
     """Stands where the log was written, and hands the driver the script instead."""
 
     def __init__(self, script: _Script) -> None:
-        super().__init__(StringIO())
+        super().__init__(StringIO)
         self._script = script
 
     def tap(self, port: Port, clock: Clock) -> tuple[Port, Clock]:

@@ -39,13 +39,18 @@ class Robot:
         *,
         reopen: Callable[[], Port] | None = None,
         log: LogWriter | None = None,
+        loaded: bool = False,
     ) -> None:
-        """`reopen` finds the device again after its cable was pulled."""
+        """`reopen` finds the device after its cable was pulled. A `loaded` tool may hold a disk."""
         self.clock, self.world, self.control = clock, world, Control()
         self._as_written, self._reopen, self._log = rig, reopen, log
-        if log:
-            log.begin(rig)
-        self._attach(port)
+        try:
+            if log:
+                log.begin(rig, loaded)
+        except BaseException:
+            port.close()
+            raise
+        self._attach(port, loaded)
         self._runner = Runner(self.arm, self.rig, clock, self.control)
 
     @classmethod
@@ -95,7 +100,7 @@ class Robot:
         try:
             if (world := self.world) is None:
                 return self._runner.play(task, listeners)
-            witness = Witness(world, self.stop)
+            witness = Witness(world, self.stop, self.rig.arm.feels_disks, self._log)
             world.watchers.append(witness.watch)
             try:
                 result = self._runner.play(task, [*listeners, witness.listen])
@@ -139,7 +144,7 @@ class Robot:
             self._log.request("stop")
 
     def clear(self) -> None:
-        """Allow motion again. A device that cannot drop a held path finishes it now."""
+        """Allow motion again. A path that the device could not drop runs first in the next game."""
         self._note("clear")
         self.arm.clear()
 
@@ -185,10 +190,12 @@ class Robot:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _attach(self, port: Port) -> None:
+    def _attach(self, port: Port, loaded: bool = False) -> None:
         wire, clock = self._log.tap(port, self.clock) if self._log else (port, self.clock)
         try:
             self.arm = driver_for(self._as_written, wire, clock)
+            if loaded:
+                self.arm.expect_disk()
             self._shake_hands()
         except BaseException:
             port.close()

@@ -44,7 +44,11 @@ def test_a_stop_during_a_long_move(rig, share, monkeypatch):
     assert dist(bench.at, carry.path.end) > 10
     assert bench.world.truth() == LIFTED
 
+    stopped_at = bench.at
     bench.arm.clear()
+    bench.drift(1)
+    assert dist(bench.at, stopped_at) <= STILL_MM
+    bench.arm.enable()
     bench.arm.home()
     assert bench.world.truth() == LIFTED
     bench.rise("C").place()

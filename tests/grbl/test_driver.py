@@ -124,6 +124,7 @@ def test_clearing_with_a_disk_keeps_it_and_stays_on_the_path(bench):
     bench.arm.grip(GRIP)
     stop_on_the_way(bench)
     bench.arm.clear()
+    bench.arm.enable()
     assert len(bench.world.switches) == 1
     assert bench.arm.position().axes in [pytest.approx(p, abs=0.01) for p in ZIGZAG.points.tolist()]
 

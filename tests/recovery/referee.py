@@ -4,7 +4,6 @@ from collections import Counter, deque
 from math import dist
 
 from hanoi_arm.run.events import StepStarted
-from hanoi_arm.sim.mishaps import has_sensor
 
 SLIPS = {"miss", "drop", "stick"}
 HALTED_IN_HOMING = "halted by a stop in homing"
@@ -49,7 +48,9 @@ class Referee:
     @property
     def blind(self):
         """Whether a disk has slipped with no sound sensor there to feel it."""
-        return bool(self.struck & SLIPS) and ("sensor" in self.struck or not has_sensor(self.rig))
+        return bool(self.struck & SLIPS) and (
+            "sensor" in self.struck or not self.rig.arm.feels_disks
+        )
 
     def includes_truth(self, belief):
         world = self.world

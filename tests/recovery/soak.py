@@ -27,6 +27,7 @@ class Soak(Stall):
 
     def play_a_game(self):
         self.attendant.stays = self._random.random() < 0.5
+        self.hurries = self._random.random() < 0.5
         here = self.attendant.look().state.peg_of(DISKS)
         there = self._random.choice([peg for peg in self.rig.peg_names if peg != here])
         self.play(State.tower(DISKS, there))
@@ -55,11 +56,12 @@ class Soak(Stall):
             if dist(world.tool.point, self._place) > MOVING_MM:
                 self._moved_at = world.now
             self._place = world.tool.point
-        elif self.playing and self.injector.step >= self._step:
+        elif self.running and self.injector.step >= self._step:
             self._wait_s -= self.emulator.tick_s
             if self._wait_s <= 0:
                 self._plan_interruption()
-                self._random.choice([self._timed_stop, self.kill])()
+                # A kill can also come during a handshake or a question.
+                self._random.choice([self._timed_stop, self.kill][not self.playing :])()
 
     def _timed_stop(self):
         arm = self.robot.arm

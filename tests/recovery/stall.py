@@ -10,7 +10,7 @@ from hanoi_arm.cli.resume import resume
 from hanoi_arm.cli.run import run
 from hanoi_arm.errors import HanoiError
 from hanoi_arm.robot import Robot
-from hanoi_arm.run.events import MoveDone
+from hanoi_arm.run.events import GameStarted, MoveDone
 from hanoi_arm.run.journal import Journal
 from hanoi_arm.sim.emulators import emulator_for
 from hanoi_arm.sim.faults import Injector
@@ -90,6 +90,8 @@ class Stall:
         if isinstance(self.emulator, PrinterEmulator):
             self._note_halts_in_homing()
         self.fresh, self.playing, self.robot, self.errors = True, False, None, []
+        # Whether a program is running at all, and whether the operator tries --yes first.
+        self.running = self.hurries = self._unasked = False
         self._killed, self._tries, self._alive_at = False, 0, 0.0
 
     def when(self, condition, action):
@@ -117,7 +119,7 @@ class Stall:
         self.attendant.read_screen()
         game = ["--start", str(self.attendant.look().state), "--goal", str(goal)]
         command, arguments = run, game
-        while not self._call(command, arguments) or self._slipped():
+        while not self.call(command, arguments) or self._slipped():
             self.count_a_try()
             self.attendant.put_right()
             command, arguments = resume, []
@@ -125,10 +127,17 @@ class Stall:
             if self.attendant.objects or not last or last.finished or last.goal != goal:
                 board = self.attendant.look(empty_tool=True)
                 arguments = ["--state", str(board), "--goal", str(goal)]
+            elif self.hurries and not (self._unasked or self.referee.blind):
+                # The program must refuse this, unless it is right about the board.
+                arguments = ["--yes"]
 
     def listen(self, event):
         self.check_alive()
         self._alive_at = self.emulator.now
+        if isinstance(event, GameStarted) and self._unasked:
+            self.referee.tally["resumed with --yes"] += 1
+            self.referee.check(event.belief)
+            self.referee.go(self.injector.lasting)
         if isinstance(event, MoveDone):
             self.referee.tally["moves"] += 1
             self._tries = 0
@@ -172,8 +181,9 @@ class Stall:
     def _slipped(self):
         return self.referee.blind and not self.referee.includes_truth(self.robot.belief)
 
-    def _call(self, command, arguments):
+    def call(self, command, arguments):
         self._killed = self.attendant.objects = False
+        self.running, self._unasked = True, "--yes" in arguments
         try:
             with self._replacing_the_outside():
                 command.main(["-c", str(self.config), *arguments], standalone_mode=False)
@@ -184,17 +194,19 @@ class Stall:
             return False
         except Killed:
             # The device carries on with whatever it had been sent.
-            self._killed = False
+            self._killed = self.running = False
             self.emulator.run(self.emulator.now + 1)
             last = Journal.of(self.config).recall()
             if last and not last.finished and not last.damage:
                 self.referee.check(last.belief)
             return False
+        finally:
+            self.running = False
         return True
 
-    def _connect(self, rig, port, log):
+    def _connect(self, rig, port, log, loaded):
         cable = Cable(self)
-        self.robot = WatchedRobot(self.rig, cable, cable, reopen=cable.plug_in)
+        self.robot = WatchedRobot(self.rig, cable, cable, reopen=cable.plug_in, loaded=loaded)
         self.robot.stall = self
         return self.robot
 

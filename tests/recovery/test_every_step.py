@@ -4,7 +4,7 @@ import pytest
 
 from hanoi_arm.puzzle import State
 from hanoi_arm.sim.faults import Fault
-from hanoi_arm.sim.mishaps import has_sensor, kinds_for
+from hanoi_arm.sim.mishaps import kinds_for
 from recovery.stall import Stall
 from recovery.variants import VARIANTS, variant
 
@@ -41,7 +41,7 @@ def test_the_game_is_finished(name, kind, step, tmp_path):
     assert tally[kind]
     assert not stall.referee.details, stall.errors
     assert (stall.world.state(), stall.world.held) == (str(GOAL), None)
-    assert tally["unseen slips"] == (kind in ONLY_AT and not has_sensor(stall.rig))
+    assert tally["unseen slips"] == (kind in ONLY_AT and not stall.rig.arm.feels_disks)
     if kind in HARMLESS:
         assert not stall.errors
     elif kind not in MAY_PASS:

@@ -169,6 +169,29 @@ def test_grbl_is_not_reset_on_one_report_that_its_tool_is_off():
     assert bench.world.truth() == LIFTED
 
 
+def test_a_silent_grbl_is_not_reset_while_it_may_hold_a_disk():
+    bench = Bench(load_rig("gantry")).ready().pick().rise("B")
+    bench.device.on_open, bench.device.tamper = lambda: None, lambda reply: b""
+    with pytest.raises(ArmError, match="press its reset button"):
+        bench.connect()
+    bench.open().arm.expect_disk()
+    with pytest.raises(ArmError, match="press its reset button"):
+        bench.connect()
+    assert bench.world.truth() == LIFTED
+
+
+def test_a_stalled_so101_stays_where_it_is_when_it_is_freed():
+    bench = Bench(load_rig("so101")).ready().pick()
+    carry, release = bench.placing()
+    bench.perform([carry])
+    bench.world.jammed, stalled_at = True, bench.at
+    with pytest.raises(ArmError, match="servo"):
+        bench.perform([release])
+    bench.world.jammed = False
+    bench.drift(1)
+    assert dist(bench.at, stalled_at) < 0.5
+
+
 def test_a_dobot_that_may_not_home_is_handed_over_after_a_restart():
     bench = Bench(rig("dobot", arm={"homing": False})).ready()
     assert not bench.connect().found.position_assumed

@@ -1,6 +1,7 @@
 import errno
 import os
 import zlib
+from io import FileIO
 
 import pytest
 
@@ -97,6 +98,20 @@ def test_with_a_full_disk_the_arm_goes_no_further_and_the_record_stays(journal, 
     last = journal.recall()
     assert not last.finished
     assert str(last.belief.state) == "A=2 B=1"
+
+
+def test_a_disk_that_fills_in_mid_line_leaves_a_journal_that_can_be_trusted(journal, monkeypatch):
+    class Filling(FileIO):
+        def write(self, data):
+            if b"release" in data:
+                super().write(data[:20])
+                raise OSError(errno.ENOSPC, "No space left on device")
+            return super().write(data)
+
+    monkeypatch.setattr("hanoi_arm.run.journal.FileIO", Filling)
+    assert "--state" in play(journal)[1].error
+    last = journal.recall()
+    assert (last.damage, last.belief.loose) == (None, 1)
 
 
 def test_old_games_are_pruned(journal):

@@ -33,7 +33,7 @@ def test_a_stop_replays_at_the_same_byte(log):
     of, game = rig("so101"), tower(1)
     world = GeometricWorld(of, game.start)
     with log.open("w") as file:
-        robot = Robot.in_world(of, world, log=LogWriter(file))
+        robot = Robot.in_world(of, world, log=LogWriter(lambda: file))
         world.watchers.append(lambda w: w.held and w.tool.point[2] > 40 and robot.stop())
         assert "stopped" in robot.play(game).error
     with log.open() as file:
@@ -55,6 +55,30 @@ def test_a_log_that_was_cut_short_replays_as_far_as_it_goes(log):
     log.write_text(log.read_text()[:-5000])
     result = hanoi("replay", log)
     assert (result.exit_code, "Solved" in result.stdout) == (0, False)
+
+
+@pytest.mark.parametrize(
+    ("preset", "fault"), [("gantry", "drop@3"), ("dobot", "miss@2"), ("mearm", "stick@4")]
+)
+def test_a_game_that_the_simulation_ended_replays_to_the_same_end(preset, fault, log):
+    ran = hanoi("run", "--sim", "-c", preset, "-n", 1, "--fault", fault, "--log", log)
+    result = hanoi("replay", log)
+    assert result.exit_code == 0, result.stderr
+    assert result.stdout.partition("Fault: ")[2].splitlines()[0] in ran.stderr
+
+
+def test_an_earlier_log_is_kept_and_a_run_with_no_port_leaves_it_alone(log, tmp_path):
+    log.write_text("the fault")
+    assert hanoi("run", "-p", tmp_path / "none", "--yes", "--log", log).exit_code
+    assert log.read_text() == "the fault"
+    hanoi("run", "--sim", "-c", "gantry", "-n", 1, "--log", log)
+    assert (tmp_path / "run-1.log").read_text() == "the fault"
+
+
+def test_a_header_alone_does_not_pass(log):
+    hanoi("run", "--sim", "-c", "gantry", "-n", 1, "--log", log)
+    log.write_text(log.read_text().splitlines(keepends=True)[0])
+    assert "nothing to replay" in hanoi("replay", log).stderr
 
 
 @pytest.mark.parametrize(

@@ -119,7 +119,8 @@ def test_stop_with_a_disk_in_hand_latches_and_the_game_is_finished_after_go(pres
         bench.operator.placed()
     bench.wait(0.5)
     held_at = world.tool.point
-    bench.wait(2)
+    # Long enough to be homed again, which a Dobot with a disk would refuse.
+    bench.wait(31 if preset == "dobot" else 2)
     assert world.tool.point == pytest.approx(held_at, abs=0.1)
     bench.operator.go()
     games(bench, 1)

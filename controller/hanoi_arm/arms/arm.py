@@ -36,11 +36,14 @@ class Device:
 class Arm(Protocol):
     """One thread calls these, except for `stop`. A fault raises `ArmError`, with the arm halted."""
 
+    def expect_disk(self) -> None:
+        """Before `connect`: an earlier program may have left a disk in the tool."""
+
     def connect(self) -> Device:
         """Shake hands. It moves nothing, and leaves a held disk held where the device allows."""
 
     def enable(self) -> None:
-        """Take hold of the motors where they stand. It may finish a held path, as `clear` may."""
+        """Take hold of the motors where they stand, and finish any path that is still held."""
 
     def home(self) -> None:
         """Find the machine's position, if it is not known."""
@@ -73,9 +76,9 @@ class Arm(Protocol):
         """The tool is known to be empty, so a path that is held for its sake need not be."""
 
     def clear(self) -> None:
-        """Allow motion again after a stop or a fault.
+        """Allow motion again after a stop or a fault. It moves nothing.
 
-        Queued motion is dropped, unless the device would drop the disk with it. Then it runs.
+        Queued motion is dropped, unless the device would drop the disk with it. Then it is held.
         """
 
     def close(self) -> None:

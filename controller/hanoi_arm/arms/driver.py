@@ -25,6 +25,9 @@ class Driver(ABC):
     def halt(self) -> None:
         """Bring the device to rest at once, ahead of any queue, keeping the grip."""
 
+    def expect_disk(self) -> None:  # noqa: B027
+        """Most handshakes do nothing that could drop one."""
+
     def doubt_position(self) -> None:  # noqa: B027
         """Only a machine that homes has anything to do."""
 

@@ -43,7 +43,10 @@ class Manner:
         return sys.stdout.isatty() and not self.as_json
 
     def open_log(self, stack: ExitStack) -> LogWriter | None:
-        return LogWriter(stack.enter_context(create(self.log))) if self.log else None
+        if not (path := self.log):
+            return None
+        # The same command is often run again straight after the fault that its log records.
+        return LogWriter(lambda: stack.enter_context(create(path, keep_old=True)))
 
 
 def manner_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -111,7 +114,7 @@ def play(
 
             return robot.perform(task, [journal.listen, show] if journal else [show])
 
-    result = attempt(task)
+    result, goal = attempt(task), task.game.goal
     attended = at_terminal() and not manner.yes and (robot.world is None or rehearsal)
     while result.error and attended and not interrupts:
         click.echo(f"Fault: {result.error}", err=True)
@@ -124,12 +127,16 @@ def play(
             continue
         rest = attempt(task)
         result = replace(
-            rest, moves=result.moves + rest.moves, seconds=result.seconds + rest.seconds
+            rest,
+            solved=rest.solved and task.game.goal == goal,
+            moves=result.moves + rest.moves,
+            seconds=result.seconds + rest.seconds,
         )
     click.echo(_json(result) if manner.as_json else summary(result))
     if result.error:
-        way_on = "\nTo go on from here, run hanoi resume with the same --config." if journal else ""
-        raise ArmError(result.error + way_on)
+        way_on = "\nTo go on from here, run hanoi resume with the same --config."
+        told = not journal or "hanoi resume" in result.error
+        raise ArmError(result.error + ("" if told else way_on))
 
 
 def _recover(
@@ -146,7 +153,7 @@ def _recover(
     board = ask_for_board(robot.belief, robot.feel(), len(robot.rig.pegs))
     if robot.device.position_assumed:
         hand_to_operator(robot.rig)
-    task = Task.resuming(board, task.game.goal, task.game.rules)
+    task = Task.resuming(board, task.destination, task.game.rules)
     go_ahead(robot, task, yes=False)
     if journal:
         journal.overrule(board)

@@ -15,7 +15,12 @@ from hanoi_arm.run.log import LogWriter
 
 
 def connect_arm(
-    rig: Rig, asked_port: str | None, log: LogWriter | None = None, *, may_ask: bool = True
+    rig: Rig,
+    asked_port: str | None,
+    log: LogWriter | None = None,
+    *,
+    may_ask: bool = True,
+    loaded: bool = False,
 ) -> Robot:
     """Moves nothing. `asked_port` is what --port gave, if anything."""
     ask = ask_port if may_ask else lambda reason, ports: None
@@ -29,7 +34,7 @@ def connect_arm(
         return open_port(choose_port(rig, "auto", ask) if on_usb else name)
 
     on_usb = usb_port_named(name) is not None
-    robot = Robot(rig, open_port(name), clock, reopen=reopen, log=log)
+    robot = Robot(rig, open_port(name), clock, reopen=reopen, log=log, loaded=loaded)
     remember_port(rig.arm.driver, name)
     return robot
 

@@ -10,6 +10,7 @@ from hanoi_arm.cli.towers import InHand, draw
 from hanoi_arm.errors import InputError
 from hanoi_arm.rig import Rig
 from hanoi_arm.run.belief import TOOL, Belief, Board, read_board, start_place
+from hanoi_arm.run.journal import Journal
 
 
 def confirm(question: str) -> None:
@@ -57,12 +58,19 @@ def ask_for_board(belief: Belief, felt: Hold, pegs: int) -> Board:
 
 
 def ask_for_whole_board(belief: Belief | None, pegs: int) -> Board:
-    """For when nothing can be trusted. `belief` is only a reminder."""
-    if belief:
-        click.echo("The last that can be read:", err=True)
-        show_board(belief.sure)
+    """For when nothing can be trusted. `belief` only says how many disks there are."""
     question = "Where are the disks? List each peg from the bottom up, as in A=3 B=2 tool=1"
     return _ask(question, lambda answer: _typed_board(answer, pegs, belief))
+
+
+def mention_other_games(journal: Journal) -> None:
+    for game in journal.elsewhere():
+        where = f", with the disks last at {game.belief.state}" if game.belief else ""
+        click.echo(
+            f"Note: A game on another rig file was interrupted{where} ({game.path}). If that was "
+            "this arm, give hanoi resume the board with --state.",
+            err=True,
+        )
 
 
 def hand_to_operator(rig: Rig) -> None:

@@ -12,14 +12,16 @@ from hanoi_arm.cli.recovery import (
     ask_for_board,
     ask_for_whole_board,
     hand_to_operator,
+    mention_other_games,
     show_board,
 )
 from hanoi_arm.cli.rig_options import config_option, speed_option
 from hanoi_arm.errors import InputError
 from hanoi_arm.motion.planner import Planner
 from hanoi_arm.puzzle import Rules, State
-from hanoi_arm.rig import load_rig
-from hanoi_arm.run.belief import Board, read_board, start_place
+from hanoi_arm.rig import Rig, load_rig
+from hanoi_arm.robot import Robot
+from hanoi_arm.run.belief import Belief, Board, read_board, start_place
 from hanoi_arm.run.journal import Journal, Recalled
 from hanoi_arm.run.runner import Task
 
@@ -29,6 +31,11 @@ from hanoi_arm.run.runner import Task
 @click.option("--state", help='Where the disks are now: "A=3,1 B=2". Leave out one in the tool.')
 @click.option("--goal", metavar="STATE", help="Finish here instead of at the game's own goal.")
 @click.option(
+    "--rules",
+    type=click.Choice(Rules, case_sensitive=False),
+    help="Go on under these rules instead of the game's own.",
+)
+@click.option(
     "--at-start",
     is_flag=True,
     help="A machine that cannot home has been put back where it stands at power-on.",
@@ -36,38 +43,46 @@ from hanoi_arm.run.runner import Task
 @speed_option
 @manner_options
 def resume(
-    config: str, state: str | None, goal: str | None, at_start: bool, speed: float, manner: Manner
+    config: str,
+    state: str | None,
+    goal: str | None,
+    rules: Rules | None,
+    at_start: bool,
+    speed: float,
+    manner: Manner,
 ) -> None:
     """Finish the interrupted game, by the shortest way from what is really there."""
     rig, journal = load_rig(config), Journal.of(config)
-    pegs, last = len(rig.pegs), journal.recall()
+    pegs, last = len(rig.pegs), _interrupted(journal, rig, config, state is not None)
     if (
         last
         and click.get_current_context().get_parameter_source("speed") is ParameterSource.DEFAULT
     ):
         speed = last.speed
     Planner.shared(rig, speed)
-    if last and last.finished and state is not None:
-        last = None
-    if state is None and (last is None or last.finished):
-        raise InputError(
-            f"No game on {config} was interrupted. Start one with hanoi run, or give the board "
-            "with --state."
-        )
-    board = None if state is None else read_board(state, pegs, last.belief if last else None)
     wanted = State.parse(goal, pegs) if goal else last.goal if last else None
+    believed = last.belief if last else None
+    # Either says how many disks there are, and so whether one has been left out.
+    known = believed or (Belief(wanted) if wanted else None)
+    board = None if state is None else read_board(state, pegs, known)
     if last and last.damage and not board and manner.yes:
         raise InputError(f"{_distrust(last)} Look at the board, and give it with --state.")
+    loaded = bool(board.held) if board else journal.loaded
+    if board:
+        journal.overrule(board)
     with ExitStack() as stack:
         # Questions come after the handshake, since a board that restarts drops its disk.
-        robot = stack.enter_context(connect_arm(rig, manner.port, manner.open_log(stack)))
+        log = manner.open_log(stack)
+        robot = stack.enter_context(connect_arm(rig, manner.port, log, loaded=loaded))
         robot.control.speed = speed
         introduce(robot)
         if board:
             show_board(board)
         else:
             assert last
-            board = _find_out(last, robot.feel(), pegs, manner.yes)
+            board = _find_out(last, known, robot.feel(), pegs, manner.yes)
+        if not known:
+            _require_no_disk_left_out(robot, board)
         if robot.device.position_assumed and not at_start:
             if manner.yes:
                 raise InputError(
@@ -76,17 +91,47 @@ def resume(
                 )
             hand_to_operator(rig)
         wanted = wanted or State.tower(board.state.disks, rig.peg_names[-1], pegs)
-        task = Task.resuming(board, wanted, (last and last.rules) or Rules.CLASSIC)
+        task = Task.resuming(board, wanted, rules or (last and last.rules) or Rules.CLASSIC)
         go_ahead(robot, task, manner.yes)
         journal.overrule(board)
-        robot.clear_for(board, last.belief if last else None)
+        robot.clear_for(board, believed)
         play(robot, task, manner, robot.device.name, journal)
 
 
-def _find_out(last: Recalled, felt: Hold, pegs: int, yes: bool) -> Board:
+def _interrupted(journal: Journal, rig: Rig, config: str, board_given: bool) -> Recalled | None:
+    last = journal.recall()
+    if not last or last.finished:
+        trouble = f"No game on {config} was interrupted."
+    elif last.goal and len(last.goal.pegs) != len(rig.pegs):
+        trouble = f"The last game had {len(last.goal.pegs)} pegs, and {config} has changed since."
+    else:
+        return last
+    if board_given:
+        return None
+    mention_other_games(journal)
+    raise InputError(f"{trouble} Start one with hanoi run, or give the board with --state.")
+
+
+def _require_no_disk_left_out(robot: Robot, board: Board) -> None:
+    """Leaving the largest disk out gives what looks like a whole board of a smaller game."""
+    disks = board.state.disks
+    if board.held or disks >= len(robot.rig.disks.diameters_mm):
+        return
+    # A tool that can feel is checked, once it is powered, before anything moves.
+    if robot.feel() is (Hold.HELD if robot.rig.arm.feels_disks else Hold.UNKNOWN):
+        raise InputError(
+            "The tool is on, and no journal says how many disks are in play. If it holds disk "
+            f"{disks + 1}, add tool={disks + 1} to --state. If not, give the goal with --goal."
+        )
+
+
+def _find_out(last: Recalled, known: Belief | None, felt: Hold, pegs: int, yes: bool) -> Board:
     if last.damage or not last.belief:
         click.echo(_distrust(last), err=True)
-        return ask_for_whole_board(last.belief, pegs)
+        if last.belief:
+            click.echo("The last that can be read:", err=True)
+            show_board(last.belief.sure)
+        return ask_for_whole_board(known, pegs)
     belief = last.belief
     if yes and not belief.settled(felt):
         raise InputError(

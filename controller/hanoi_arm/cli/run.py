@@ -11,6 +11,7 @@ from hanoi_arm.cli.files import create
 from hanoi_arm.cli.physics_options import Physics, physics_options
 from hanoi_arm.cli.playing import Manner, go_ahead, introduce, manner_options, play
 from hanoi_arm.cli.ports import connect_arm
+from hanoi_arm.cli.recovery import mention_other_games
 from hanoi_arm.cli.rehearsal import Rehearsal
 from hanoi_arm.cli.rig_options import Setup, setup_options
 from hanoi_arm.cli.world_options import WorldChoice, world_options
@@ -89,11 +90,16 @@ def _run_live(setup: Setup, manner: Manner, fresh: bool) -> None:
     unfinished = None if fresh or not last or last.finished else last
     if unfinished:
         click.echo("Note: The last game was interrupted. hanoi resume would finish it.", err=True)
+    board, loose = Board(setup.game.start), journal.loaded
+    if fresh:
+        journal.overrule(board)
+    else:
+        mention_other_games(journal)
     with ExitStack() as stack:
-        robot = stack.enter_context(connect_arm(setup.rig, manner.port, manner.open_log(stack)))
+        log = manner.open_log(stack)
+        robot = stack.enter_context(connect_arm(setup.rig, manner.port, log, loaded=loose))
         robot.control.speed = setup.speed
         introduce(robot)
-        loose = last and last.belief and last.belief.loose
         if robot.device.holds_a_path or (loose and robot.feel() is Hold.HELD):
             raise InputError("A disk of the last game may still be in the tool. Run hanoi resume.")
         if unfinished and manner.yes:
@@ -104,5 +110,5 @@ def _run_live(setup: Setup, manner: Manner, fresh: bool) -> None:
                     "resume, or set both up for a new game and add --fresh."
                 )
         go_ahead(robot, task, manner.yes)
-        journal.overrule(Board(setup.game.start))
+        journal.overrule(board)
         play(robot, task, manner, robot.device.name, journal)

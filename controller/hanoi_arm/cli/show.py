@@ -104,7 +104,10 @@ def show(
     if sim:
         station = Simulation(rig, start, clock, faults.inject)
     else:
-        station = RealArm(lambda: connect_arm(rig, port, may_ask=False), Journal.of(config))
+        journal = Journal.of(config)
+        station = RealArm(
+            lambda: connect_arm(rig, port, may_ask=False, loaded=journal.loaded), journal
+        )
     with ExitStack() as stack:
         host = (address or lan_address()) if lan else None
         listener = stack.enter_context(listen(http_port, lan))

@@ -99,14 +99,15 @@ def read_board(text: str, pegs: int, belief: Belief | None) -> Board:
     """A state as the operator gives it. A held disk is left out, or named as in `tool=2`."""
     in_tool = _IN_TOOL.search(text)
     rest = _IN_TOOL.sub("", text, 1)
-    if belief is None and not in_tool:
-        return Board(State.parse(text, pegs))
     stacks = parse_stacks(rest) if rest.strip() else {}
+    listed = {disk for stack in stacks.values() for disk in stack}
     if belief is None:
-        assert in_tool
-        return _with_held(stacks, int(in_tool[1]), pegs, PEG_NAMES[0])
+        gaps = set(range(1, len(listed) + 1)) - listed
+        if in_tool or (len(gaps) == 1 and max(listed) == len(listed) + 1):
+            return _with_held(stacks, int(in_tool[1]) if in_tool else min(gaps), pegs, PEG_NAMES[0])
+        return Board(State.parse(text, pegs))
     disks = belief.state.disks
-    missing = set(range(1, disks + 1)).difference(*stacks.values())
+    missing = set(range(1, disks + 1)) - listed
     if in_tool and missing != {int(in_tool[1])}:
         raise InputError(f"List each of the {disks} disks once: on a peg, or in the tool.")
     if len(missing) != 1:

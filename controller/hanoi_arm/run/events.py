@@ -15,6 +15,8 @@ class GameStarted:
     seconds_left: float
     belief: Belief
     speed: float
+    # The game's goal, unless a list of moves ends somewhere else.
+    destination: State
 
 
 @dataclass(frozen=True)

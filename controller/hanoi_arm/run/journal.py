@@ -100,6 +100,21 @@ class Journal:
     def handed_over(self) -> bool:
         return (self.folder / HANDED_OVER).exists()
 
+    @property
+    def loaded(self) -> bool:
+        """Whether the last game may have left a disk in the tool."""
+        last = self.recall()
+        return bool(last and last.belief and last.belief.loose)
+
+    def elsewhere(self) -> list[Recalled]:
+        """With no game of its own: other rig files' unfinished games, as after a renaming."""
+        others = [] if self._games() else sorted(self.folder.parent.glob("*/"))
+        games = []
+        for folder in others:
+            with suppress(InputError):
+                games.append(Journal(folder).recall())
+        return [game for game in games if game and not game.finished]
+
     def recall(self) -> Recalled | None:
         if not (games := self._games()):
             return None
@@ -114,7 +129,8 @@ class Journal:
     def _unwritable(self, error: OSError) -> ArmError:
         return ArmError(
             f"Cannot write the journal in {self.folder} ({error.strerror}), so the arm goes no "
-            "further. Free some space, or set HANOI_HOME to another folder."
+            "further. Free some space, or set HANOI_HOME to another folder. Then look at the "
+            "board, and give it to hanoi resume with --state and --goal."
         )
 
     def _games(self) -> list[Path]:
@@ -124,7 +140,7 @@ class Journal:
     def _begin(self, event: GameStarted) -> None:
         games, game = self._games(), event.game
         path = self.folder / f"{int(games[-1].stem) + 1 if games else 1:08}.journal"
-        head = {"format": FORMAT, "pegs": len(game.goal.pegs), "goal": str(game.goal)}
+        head = {"format": FORMAT, "pegs": len(game.goal.pegs), "goal": str(event.destination)}
         head |= {"rules": game.rules.value, "speed": event.speed}
         self._count = 0
         write_durably(path, self._line(head, event.belief))
@@ -137,8 +153,14 @@ class Journal:
     def _add(self, record: dict[str, Any], belief: Belief, sync: bool) -> None:
         assert self._file
         line = self._line(record, belief)
-        while line:
-            line = line[self._file.write(line) :]
+        length = self._file.tell()
+        try:
+            while line:
+                line = line[self._file.write(line) :]
+        except OSError:
+            # Half a line would put the whole journal in doubt.
+            self._file.truncate(length)
+            raise
         if sync:
             os.fsync(self._file.fileno())
 

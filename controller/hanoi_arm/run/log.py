@@ -2,13 +2,14 @@
 
 A line is a letter, a space and the rest:
 
-    H  the header, as JSON: the format and the whole rig
+    H  the header, as JSON: the format, the whole rig, and whether the tool may hold a disk
     >  seconds, then the bytes sent, in hex
     <  seconds, then the bytes received; none if the read timed out
     X  seconds, then the message with which the port was lost
     ~  the times that the driver read from the clock
     A  what the program asked of the arm, as JSON
     R  what the operator asked for meanwhile: stop, pause, go_on or end
+    W  a simulation ended the game for a slip: the kind of event that it came at, and why, as JSON
 """
 
 import json
@@ -22,19 +23,23 @@ from hanoi_arm.arms.link import LinkLost, Port
 from hanoi_arm.clock import Clock
 from hanoi_arm.puzzle import Game, Move, Rules, State
 from hanoi_arm.rig import Rig
+from hanoi_arm.run.events import Event
 from hanoi_arm.run.runner import Task
 
 FORMAT = 1
 
 
 class LogWriter:
-    def __init__(self, file: TextIO) -> None:
-        self._file = file
+    def __init__(self, open_file: Callable[[], TextIO]) -> None:
+        """It is opened only once there is a port, so a refused run leaves an old log alone."""
+        self._open = open_file
         # Clock readings and requests, in order. Other threads and signal handlers only add here.
         self._unwritten: deque[float | str] = deque()
 
-    def begin(self, rig: Rig) -> None:
-        self.line("H", json.dumps({"format": FORMAT, "rig": rig.model_dump(mode="json")}))
+    def begin(self, rig: Rig, loaded: bool) -> None:
+        self._file = self._open()
+        head = {"format": FORMAT, "rig": rig.model_dump(mode="json"), "loaded": loaded}
+        self.line("H", json.dumps(head))
 
     def tap(self, port: Port, clock: Clock) -> tuple[Port, Clock]:
         """What to give the driver in place of these."""
@@ -57,6 +62,9 @@ class LogWriter:
             park=task.park,
             speed=speed,
         )
+
+    def objection(self, event: Event, error: str) -> None:
+        self.line("W", f"{type(event).__name__} {json.dumps(error)}")
 
     def request(self, name: str) -> None:
         self._unwritten.append(name)

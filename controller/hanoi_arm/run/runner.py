@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 from hanoi_arm.arms.arm import Arm, Hold
 from hanoi_arm.clock import Clock
@@ -49,6 +50,13 @@ class Task:
     # Whether to end at the rig's parking place, or only clear of the board.
     park: bool = True
 
+    @property
+    def destination(self) -> State:
+        """What to make for after a fault: the goal, or where a list of moves would have ended."""
+        if not self.moves:
+            return self.game.goal
+        return reduce(lambda at, move: at.apply(move, self.game.rules), self.moves, self.game.start)
+
     @classmethod
     def resuming(cls, board: Board, goal: State, rules: Rules, park: bool = True) -> "Task":
         return cls(Game(board.state, goal, rules), held=board.held, vouched=True, park=park)
@@ -91,11 +99,13 @@ class Runner:
         total = report.moves + bool(landing)
         try:
             if total or task.vouched:
-                # Before the start is announced, so that the last game's journal stays the last.
-                first = self._take_hold(task)
-                performer.tell(
-                    GameStarted(game, total, report.seconds, self.belief, self.control.speed)
-                )
+                # An empty tool is checked first, so that a refusal starts no new journal.
+                # With a disk in it, taking hold may finish a held path, which must be on record.
+                first = None if task.held else self._take_hold(task)
+                speed, aim = self.control.speed, task.destination
+                performer.tell(GameStarted(game, total, report.seconds, self.belief, speed, aim))
+                if task.held:
+                    self._take_hold(task)
                 self._get_ready(task, first)
                 if landing:
                     self._set_down(*landing)

@@ -199,7 +199,7 @@ class Director:
         self._station.arrange(board, latched and robot.device.position_assumed)
         turn = booth.turns.active
         if latched:
-            # Clearing may finish a held path, so a Stop since the countdown must come first.
+            # Clearing lifts the latch, so a Stop since the countdown must come first.
             player.heed_stop()
             robot.clear_for(board, recovery.belief)
         if latched or board.held:

@@ -156,7 +156,7 @@ class Operator:
     def _read(self, text: str, held: int | None) -> Board:
         pegs, belief = len(self._booth.rig.pegs), self._booth.picture.belief
         if held is None:
-            return read_board(text, pegs, None)
+            return Board(State.parse(text, pegs))
         disks = 1 + sum(map(len, parse_stacks(text).values())) if text.strip() else 1
         if not belief or belief.state.disks != disks:
             belief = Belief(State.tower(disks, pegs=pegs))

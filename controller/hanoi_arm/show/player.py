@@ -46,7 +46,9 @@ class Player:
     ) -> bool:
         """False if it made way for something else, which it does between moves. A fault raises."""
         booth, robot = self.booth, self.robot
-        if robot.clock.now() - self._moved_at > LONG_PAUSE_S:
+        # Homing waits for an empty tool, since some machines would drop the disk or refuse.
+        stood_long = robot.clock.now() - self._moved_at > LONG_PAUSE_S
+        if stood_long and not task.held:
             self.home_next_time()
         with booth.changing():
             robot.control.ending = False
@@ -62,6 +64,8 @@ class Player:
         self.parked = task.park
         if result.error not in (None, ENDED_EARLY):
             raise ArmError(result.error)
+        if stood_long and task.held:
+            self.home_next_time()
         return not result.error
 
     def solve(

@@ -167,6 +167,6 @@ class Injector:
         if phase is None:
             self._active.remove(active)
         if phase is not Phase.WAITING and not active.begun:
-            active.begun = True
+            active.begun = self.world.tampered = True
             for listener in self.listeners:
                 listener(active.kind)

@@ -196,10 +196,6 @@ def _button(scene: Scene) -> Course:
     scene.emulator.wiring.press_button(False)
 
 
-def has_sensor(rig: Rig) -> bool:
-    return rig.arm.has_grip_switch or rig.arm.driver == "so101"
-
-
 def _has_button(rig: Rig) -> bool:
     return isinstance(rig.arm, ArduinoArm) and rig.arm.button_pin is not None
 
@@ -212,7 +208,7 @@ KINDS = {
     "miss": Kind("a pick misses", _miss),
     "drop": Kind("a disk drops on the way", _drop),
     "stick": Kind("a disk sticks in the tool", _stick),
-    "sensor": Kind("the grip sensor reads wrong", _misread, has_sensor),
+    "sensor": Kind("the grip sensor reads wrong", _misread, lambda rig: rig.arm.feels_disks),
     "corrupt": Kind("a reply is corrupt", _next_reply(_flip_a_bit)),
     "lost": Kind("a reply is lost", _next_reply(lambda reply, _: b"")),
     "chatter": Kind(

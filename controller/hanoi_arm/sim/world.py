@@ -58,6 +58,8 @@ class World(ABC):
     def __init__(self) -> None:
         self.now = 0.0
         self.collisions = 0
+        # Whether a fault has been injected, so that the rig need not be to blame for what follows.
+        self.tampered = False
         self.recent_collisions: deque[Collision] = deque(maxlen=MAX_COLLISIONS_KEPT)
         # Each is called after every step.
         self.watchers: list[Callable[[World], None]] = []

@@ -53,8 +53,11 @@ class GrblDriver(Driver):
         self._homing = False
         self._tool_on = False
 
+    def expect_disk(self) -> None:
+        self._tool_on = True
+
     def connect(self) -> Device:
-        self._look(BOOT_S)
+        self._look(inf if self._may_hold else BOOT_S)
         notes = []
         if self._arm.homing:
             # An unlocked machine may never have been homed. But a tool that is on shows that
@@ -180,6 +183,9 @@ class GrblDriver(Driver):
         deadline = self.clock.now() + BRAKE_S
         while self.clock.now() < deadline:
             status = self._stream.ask_status(heed_faults=False)
+            if not status and self._stream.position_lost:
+                # After a limit it heeds only this, which the next program may not dare to send.
+                self.port.write(codec.RESET)
             if not status or status.state in ("Hold:0", "Alarm"):
                 return
             self.clock.sleep(POLL_BRAKING_S)
@@ -191,7 +197,7 @@ class GrblDriver(Driver):
             self._handshake.reset()
 
     def clear(self) -> None:
-        """Queued moves are dropped by a reset, unless that would drop a disk: then they run."""
+        """Queued moves are dropped by a reset, unless that would drop a disk: then they wait."""
         self._stream.take_in(self.port.read(0))
         # Silence alone is no reason to reset a board that may be holding a disk.
         self._look(0 if self._stream.position_lost else inf)
@@ -202,7 +208,11 @@ class GrblDriver(Driver):
             )
         self._stream.derailed = False
         super().clear()
-        self.enable()
+
+    @property
+    def _may_hold(self) -> bool:
+        """An alarm or a restart switches the tool off."""
+        return self._tool_on and not self._stream.position_lost
 
     @property
     def _settings(self) -> Settings:

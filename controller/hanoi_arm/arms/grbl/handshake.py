@@ -54,7 +54,8 @@ class Handshake:
                 return found
         raise ArmError(
             "No Grbl 1.1 board answered. Check that this is the right port, that the board has "
-            "power, and that baud in the rig file is right (usually 115200)."
+            "power, and that baud in the rig file is right (usually 115200). If it stays so, a "
+            "limit switch may have halted it: take any disk out, and press its reset button."
         )
 
     def _examine(self) -> Found | None:

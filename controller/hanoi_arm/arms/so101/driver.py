@@ -195,10 +195,13 @@ class So101Driver(Driver):
         self.wait_until(self.clock.now() + BRAKE_S)
         # A joint that did not get there is pressing on something, which only the jaw should do.
         reading = self._monitor.sense()
+        errors = self._errors(self._wanted(len(IDS)), reading)
+        # Then the whole arm stays as it is, or it would go somewhere new once it is freed.
+        errors[:JAW] = [max(errors[:JAW])] * JAW
         for index, at in enumerate(reading.ticks):
             if index == JAW and self._goals[JAW] < at:
                 self._torques[JAW] = self._jaw.grip_torque
-            elif abs(self._goals[index] - self._sag[index] - at) > self._settle_ticks:
+            elif errors[index] > self._settle_ticks:
                 self._goals[index] = self._calibration.inside(index, at + self._sag[index])
         self._speeds = [GENTLE_TICKS_S] * len(IDS)
         self._bus.write_checked(reg.ACCELERATION.address, self._commands())

@@ -33,6 +33,10 @@ class BaseArm(Table):
         return False
 
     @property
+    def feels_disks(self) -> bool:
+        return self.has_grip_switch
+
+    @property
     def park(self) -> Point | None:
         """Where the tool goes after a game. None leaves it above the last peg."""
         return self.park_mm

@@ -38,3 +38,7 @@ class So101Arm(JointArm):
     # How far a joint may be from its goal at rest, and how much further while it moves.
     settle_deg: Annotated[Number, Field(ge=0.2, le=10)] = 2
     lag_deg: Annotated[Number, Field(ge=0.5, le=30)] = 3
+
+    @property
+    def feels_disks(self) -> bool:
+        return True

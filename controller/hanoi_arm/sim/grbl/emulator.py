@@ -69,7 +69,9 @@ class GrblEmulator(Emulator):
         self._begin(self._boot())
 
     def trip(self, code: int) -> None:
-        """Raise an alarm, as a limit switch does with code 1."""
+        """Raise an alarm, as a limit switch does with code 1. The boot loader heeds none."""
+        if self._deaf:
+            return
         self._stop_everything("Alarm")
         self._say_line(f"ALARM:{code}")
         self._frozen = code in (HARD_LIMIT, SOFT_LIMIT)
