@@ -71,7 +71,7 @@ def test_a_magnet_that_lost_its_disk_is_switched_off_before_the_next_pick(tmp_pa
     assert [state for state, _ in groupby(on)] == [False, True, False, True, False]
 
 
-def test_a_stall_at_the_end_of_a_path_is_not_learned_as_softness():
+def test_a_stall_at_the_end_of_a_path_is_not_learned_as_softness_or_made_up_for_when_freed():
     bench = Bench(load_rig("so101")).ready().pick()
     carry, _ = bench.placing()
     before = bench.arm._give.learned.tolist()
@@ -84,6 +84,10 @@ def test_a_stall_at_the_end_of_a_path_is_not_learned_as_softness():
     with pytest.raises(ArmError, match="did not arrive"):
         bench.arm.follow(carry.path)
     assert bench.arm._give.learned.tolist() == before
+    world.watchers.remove(jam)
+    world.jammed, stalled_at = False, bench.at
+    bench.drift(1)
+    assert dist(bench.at, stalled_at) < 0.5
 
 
 @pytest.mark.parametrize("kind", ["stall", "overheat"])
@@ -178,18 +182,6 @@ def test_a_silent_grbl_is_not_reset_while_it_may_hold_a_disk():
     with pytest.raises(ArmError, match="press its reset button"):
         bench.connect()
     assert bench.world.truth() == LIFTED
-
-
-def test_a_stalled_so101_stays_where_it_is_when_it_is_freed():
-    bench = Bench(load_rig("so101")).ready().pick()
-    carry, release = bench.placing()
-    bench.perform([carry])
-    bench.world.jammed, stalled_at = True, bench.at
-    with pytest.raises(ArmError, match="servo"):
-        bench.perform([release])
-    bench.world.jammed = False
-    bench.drift(1)
-    assert dist(bench.at, stalled_at) < 0.5
 
 
 def test_a_dobot_that_may_not_home_is_handed_over_after_a_restart():

@@ -22,7 +22,7 @@ from hanoi_arm.sim.world import Truth, World
 
 # Long enough for a driver to give up.
 FAULT_LASTS_S = 30.0
-# Long enough for a tool that has gone off to let go.
+# Long enough for a tool that has gone off to let go, and for a halted servo to come to rest.
 FALL_S = 0.5
 
 
@@ -63,6 +63,8 @@ class _Attendant:
     def __init__(self, injector: Injector) -> None:
         self._injector, self._world = injector, injector.world
         self._struck_at: float | None = None
+        # When the fault struck, or the client was last there.
+        self._busy_at = 0.0
         injector.listeners.append(self._note)
 
     def attend(self, terminal: PseudoTerminal) -> None:
@@ -72,7 +74,10 @@ class _Attendant:
             terminal.emulator.unplugged = False
             terminal.replug()
             click.echo(f"The device is back as {terminal.name}", err=True)
-        if self._world.now > self._struck_at + (FAULT_LASTS_S if terminal.connected else FALL_S):
+        now = self._world.now
+        if terminal.connected:
+            self._busy_at = now
+        if now > min(self._struck_at + FAULT_LASTS_S, self._busy_at + FALL_S):
             self._struck_at = None
             self._injector.mend()
             tidy(self._world)
@@ -81,7 +86,7 @@ class _Attendant:
             click.echo(f"Put right, with the disks at {self._world.state()}", err=True)
 
     def _note(self, kind: str) -> None:
-        self._struck_at = self._world.now
+        self._struck_at = self._busy_at = self._world.now
 
 
 class _Reporter:
