@@ -35,7 +35,9 @@ class Attendant:
     def put_right(self):
         said = self.read_screen().partition("Fault: ")[2]
         restart = RESTART.search(said) or (self._warned and IF_IT_STAYS.search(said))
-        self._warned = IF_IT_STAYS.search(said)
+        # A refusal of --yes says nothing of the device, so an earlier warning is remembered.
+        if "give the board with --state" not in said:
+            self._warned = IF_IT_STAYS.search(said)
         self._think()
         self._injector.mend()
         self.look(empty_tool=bool(restart))

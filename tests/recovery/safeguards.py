@@ -6,7 +6,7 @@ from hanoi_arm.motion.transit import Transit
 from hanoi_arm.run.performer import Performer
 
 
-def _straight_there(transit, pose, goal, safe_z, loaded):
+def _straight_there(transit, pose, goal, safe_z, held):
     return transit.timing.straight(transit.kinematics.forward(pose.axes).point, goal.point, None)
 
 

@@ -54,7 +54,7 @@ class Jog:
         """From anywhere, up along the nearest peg and across at the height of `goal`."""
         with _refusing():
             try:
-                return Transit(self.layout, self._timing).path(pose, goal, goal.point[2], False)
+                return Transit(self.layout, self._timing).path(pose, goal, goal.point[2], None)
             except Unreachable:
                 x, y, z = point = self.point(pose)
                 if z <= goal.point[2] or not isinstance(self._timing, JointTiming):

@@ -143,7 +143,7 @@ class Planner:
         """From wherever the arm stands to `hover`, leaving any peg along its axis."""
         goal = self.hover(peg, disk, disks, held=held)
         with self._blame(disk):
-            path = self._transit.path(pose, goal, goal.point[2], held)
+            path = self._transit.path(pose, goal, goal.point[2], disk if held else None)
         return Job((Follow(path, f"go above {peg}", carries=held),), goal)
 
     def leave(self, at: Stand, disk: int, disks: int, *, to_park: bool = True) -> Job:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise, product
-from math import hypot, radians
+from math import dist, hypot, radians
 
 import numpy as np
 
@@ -31,13 +31,13 @@ class Transit:
     def __init__(self, layout: Layout, timing: Timing) -> None:
         self.layout, self.timing, self.kinematics = layout, timing, timing.kinematics
 
-    def path(self, pose: Pose, goal: Stand, safe_z: float, loaded: bool) -> Path:
+    def path(self, pose: Pose, goal: Stand, safe_z: float, held: int | None) -> Path:
         """Up along the nearest peg's axis, across at `safe_z` or higher, then to `goal`."""
         point = self.kinematics.forward(pose.axes).point
-        opening = None if loaded else pose.opening_mm
+        opening = None if held else pose.opening_mm
         if not isinstance(self.timing, JointTiming):
             return self.between(point, goal, safe_z, None)
-        axes = np.array(pose.axes)
+        axes, point = np.array(pose.axes), self._centred(point, held) if held else point
         upright = self.kinematics.inverse(np.array([point]))[0]
         if np.abs(upright - axes).max() < UPRIGHT_RAD and self._can_rise(point, safe_z):
             settle = self.timing.swing(axes, upright, _pair(opening, opening))
@@ -71,6 +71,13 @@ class Transit:
         rise = self.timing.straight(point, clear, _pair(opening, opening))
         sink = self.timing.straight(over.point, goal.point, _pair(wanted, wanted))
         return join([rise, *across, sink])
+
+    def _centred(self, point: Point, disk: int) -> Point:
+        """A stall can leave a disk pressed against its peg, which it would rub all the way up."""
+        rig, peg = self.layout.rig, self.layout.nearest_peg(point)
+        centred = self.layout.stand(peg, 0, disk, closed=True).at_height(point[2]).point
+        slack = (rig.disks.hole_mm - rig.board.peg_diameter_mm) / 2 + rig.arm.play_mm
+        return centred if rig.board.has_pegs and dist(point, centred) <= slack else point
 
     def _above(self, point: Point, safe_z: float) -> Point:
         peg = self.layout.nearest_peg(point)
