@@ -1,6 +1,7 @@
 """A rig joined to its device, real or simulated. The two differ only in the far end of the wire."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Self
 
 from hanoi_arm.arms.arm import Hold
@@ -97,16 +98,17 @@ class Robot:
         """`play`, at the speed in `control`, and able to start with a disk in the tool."""
         if self._log:
             self._log.task(task, self.control.speed)
+        play = partial(self._runner.play, task, holds_a_path=self.device.holds_a_path)
         try:
             if (world := self.world) is None:
-                return self._runner.play(task, listeners)
+                return play(listeners)
             witness = Witness(world, self.stop, self.rig.arm.feels_disks, self._log)
             world.watchers.append(witness.watch)
             try:
-                result = self._runner.play(task, [*listeners, witness.listen])
+                result = play([*listeners, witness.listen])
             finally:
                 world.watchers.remove(witness.watch)
-            return witness.verdict(result, task.game.goal)
+            return witness.verdict(result, task.goal)
         finally:
             self.control.ending = False
 
@@ -134,7 +136,7 @@ class Robot:
             if not self._reopen:
                 raise
             self.arm.close()
-            self._attach(self._reopen())
+            self._attach(self._reopen(), loaded=bool(self.belief.loose))
         self._runner.use(self.arm, self.rig)
 
     def stop(self) -> None:
@@ -190,7 +192,7 @@ class Robot:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _attach(self, port: Port, loaded: bool = False) -> None:
+    def _attach(self, port: Port, loaded: bool) -> None:
         wire, clock = self._log.tap(port, self.clock) if self._log else (port, self.clock)
         try:
             self.arm = driver_for(self._as_written, wire, clock)

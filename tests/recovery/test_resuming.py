@@ -42,6 +42,7 @@ def test_saying_that_the_disks_were_moved_counts_even_if_the_arm_never_answers(
 @pytest.mark.parametrize("more", [["--state", "B=2,1 tool=3"], ["--goal", "C=3,2,1"]])
 def test_with_no_journal_the_largest_disk_is_not_lost_by_being_left_out(more, tmp_path):
     stall, journal = stopped(tmp_path, "A=3 B=2,1")
+    assert not stall.call(resume, ["--state", "B=2,1", "--goal", "C=2,1", "--yes"])
     shutil.rmtree(journal.folder)
     assert not stall.call(resume, ["--state", "B=2,1", "--yes"])
     assert ("tool=3" in stall.errors[-1], stall.world.held) == (True, 3)
@@ -55,6 +56,8 @@ def test_with_no_journal_a_smaller_disk_that_is_left_out_is_in_the_tool(tmp_path
     stall.at_step(3, stall.kill)
     assert not stall.call(run, ["-n", "2", "--yes"])
     shutil.rmtree(Journal.of(stall.config).folder)
+    assert not stall.call(resume, ["--state", "A=2", "--rules", "cyclic", "--yes"])
+    assert "where disk 1 came from" in stall.errors[-1]
     assert stall.call(resume, ["--state", "A=2", "--yes"])
     assert stall.world.truth() == ("C=2,1", None, 0)
 
@@ -73,6 +76,18 @@ def test_a_list_of_moves_is_resumed_to_where_it_would_have_ended(tmp_path):
     stall, _ = stopped(tmp_path, "A=3,2,1", "--moves", str(moves), step=5)
     assert stall.call(resume, ["--yes"])
     assert stall.world.truth() == ("A=3 B=1 C=2", None, 0)
+    assert "Not solved" in stall.attendant.read_screen()
+
+
+def test_a_mistyped_board_replaces_no_journal_and_can_be_put_right(tmp_path):
+    stall, journal = stopped(tmp_path, "A=3,2,1", step=5)
+    assert not stall.call(resume, ["--state", "A=3 B=2", "--yes"])
+    assert "Disk 1 is not in the tool" in stall.errors[-1]
+    assert str(journal.recall().belief.state) == "A=3,2 C=1"
+    # With a goal, even the number of disks can change.
+    stall.world.arrange(State.parse("A=2 C=1"))
+    assert stall.call(resume, ["--state", "A=2 C=1", "--goal", "B=2,1", "--yes"])
+    assert stall.world.truth() == ("B=2,1", None, 0)
 
 
 def test_rules_can_be_given_again(tmp_path):

@@ -128,6 +128,17 @@ def test_stop_with_a_disk_in_hand_latches_and_the_game_is_finished_after_go(pres
     assert (bench.today["faults"], bench.today["interventions"]) == (0, 1)
 
 
+def test_after_a_long_wait_a_tool_that_is_on_at_a_stack_lets_go_before_it_homes():
+    bench = Bench("dobot", "A=1", endless=True, rest_s=100)
+    bench.when(lambda: bench.world.held, bench.booth.stop)
+    bench.until(lambda: bench.step)
+    reconnect(bench)
+    bench.wait(31)
+    bench.operator.go()
+    bench.until(lambda: bench.today["games"] or bench.today["faults"])
+    assert (bench.world.truth(), bench.today["faults"]) == (("C=1", None, 0), 0)
+
+
 def test_a_game_asked_for_during_recovery_follows_the_one_that_was_stopped():
     bench = Bench(start="A=1")
     bench.when(lambda: bench.world.state() == "C=1", bench.booth.stop)

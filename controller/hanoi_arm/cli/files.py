@@ -16,7 +16,7 @@ def create(path: Path, *, keep_old: bool = False) -> TextIO:
     if path.exists() and any(path.samefile(each) for each in inputs):
         raise InputError(f"{path} is one of this command's inputs. Choose another name.")
     try:
-        if keep_old and path.is_file() and path.stat().st_size:
+        if keep_old and path.is_file() and not path.is_symlink() and path.stat().st_size:
             names = (path.with_stem(f"{path.stem}-{n}") for n in count(1))
             old = path.rename(next(name for name in names if not name.exists()))
             click.echo(f"Note: The earlier {path.name} is now {old.name}.", err=True)

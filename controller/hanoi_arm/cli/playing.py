@@ -114,7 +114,7 @@ def play(
 
             return robot.perform(task, [journal.listen, show] if journal else [show])
 
-    result, goal = attempt(task), task.game.goal
+    result = attempt(task)
     attended = at_terminal() and not manner.yes and (robot.world is None or rehearsal)
     while result.error and attended and not interrupts:
         click.echo(f"Fault: {result.error}", err=True)
@@ -127,10 +127,7 @@ def play(
             continue
         rest = attempt(task)
         result = replace(
-            rest,
-            solved=rest.solved and task.game.goal == goal,
-            moves=result.moves + rest.moves,
-            seconds=result.seconds + rest.seconds,
+            rest, moves=result.moves + rest.moves, seconds=result.seconds + rest.seconds
         )
     click.echo(_json(result) if manner.as_json else summary(result))
     if result.error:
@@ -153,7 +150,7 @@ def _recover(
     board = ask_for_board(robot.belief, robot.feel(), len(robot.rig.pegs))
     if robot.device.position_assumed:
         hand_to_operator(robot.rig)
-    task = Task.resuming(board, task.destination, task.game.rules)
+    task = replace(Task.resuming(board, task.destination, task.game.rules), real_goal=task.goal)
     go_ahead(robot, task, yes=False)
     if journal:
         journal.overrule(board)

@@ -1,6 +1,7 @@
 """`hanoi resume`: finish the game that was interrupted."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 
 import click
 from click.core import ParameterSource
@@ -60,10 +61,12 @@ def resume(
     ):
         speed = last.speed
     Planner.shared(rig, speed)
-    wanted = State.parse(goal, pegs) if goal else last.goal if last else None
-    believed = last.belief if last else None
-    # Either says how many disks there are, and so whether one has been left out.
-    known = believed or (Belief(wanted) if wanted else None)
+    wanted = State.parse(goal, pegs) if goal else last.destination if last else None
+    rules = rules or (last and last.rules) or Rules.CLASSIC
+    known = believed = last.belief if last else None
+    if wanted and (not believed or (state is not None and _another_set(believed, wanted))):
+        # The goal too says how many disks there are, and so whether one has been left out.
+        known, believed = Belief(State.tower(wanted.disks, pegs=pegs)), None
     board = None if state is None else read_board(state, pegs, known)
     if last and last.damage and not board and manner.yes:
         raise InputError(f"{_distrust(last)} Look at the board, and give it with --state.")
@@ -83,6 +86,11 @@ def resume(
             board = _find_out(last, known, robot.feel(), pegs, manner.yes)
         if not known:
             _require_no_disk_left_out(robot, board)
+        if board.held and not believed and rules is not Rules.CLASSIC:
+            raise InputError(
+                f"No journal says where disk {board.held} came from, so the rules cannot say where "
+                "it may go. Take it out of the tool, put it back on its peg, and say so."
+            )
         if robot.device.position_assumed and not at_start:
             if manner.yes:
                 raise InputError(
@@ -91,7 +99,9 @@ def resume(
                 )
             hand_to_operator(rig)
         wanted = wanted or State.tower(board.state.disks, rig.peg_names[-1], pegs)
-        task = Task.resuming(board, wanted, rules or (last and last.rules) or Rules.CLASSIC)
+        task = Task.resuming(board, wanted, rules)
+        if last and not goal:
+            task = replace(task, real_goal=last.goal)
         go_ahead(robot, task, manner.yes)
         journal.overrule(board)
         robot.clear_for(board, believed)
@@ -110,6 +120,11 @@ def _interrupted(journal: Journal, rig: Rig, config: str, board_given: bool) -> 
         return None
     mention_other_games(journal)
     raise InputError(f"{trouble} Start one with hanoi run, or give the board with --state.")
+
+
+def _another_set(believed: Belief, goal: State) -> bool:
+    """Whether the goal has another number of disks, and forgets none that is on its way."""
+    return believed.state.disks != goal.disks and (believed.loose or 0) <= goal.disks
 
 
 def _require_no_disk_left_out(robot: Robot, board: Board) -> None:

@@ -110,5 +110,7 @@ def _run_live(setup: Setup, manner: Manner, fresh: bool) -> None:
                     "resume, or set both up for a new game and add --fresh."
                 )
         go_ahead(robot, task, manner.yes)
-        journal.overrule(board)
+        # With nothing to move, nothing was asked.
+        if setup.moves or task.goal != board.state:
+            journal.overrule(board)
         play(robot, task, manner, robot.device.name, journal)

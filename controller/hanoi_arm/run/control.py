@@ -12,3 +12,5 @@ class Control:
     paused: bool = False
     # Set down any disk, park, and end the run.
     ending: bool = False
+    # Home again at the start of the next game that begins with an empty tool.
+    home_first: bool = False

@@ -15,7 +15,8 @@ class GameStarted:
     seconds_left: float
     belief: Belief
     speed: float
-    # The game's goal, unless a list of moves ends somewhere else.
+    # What counts as solved, and where the game ends. Only a list of moves makes them differ.
+    goal: State
     destination: State
 
 

@@ -42,6 +42,8 @@ class Recalled:
     # Why it cannot be trusted. `belief` is then only the last that could be read.
     damage: str | None = None
     speed: float = 1.0
+    # The goal, unless a list of moves would have ended somewhere else.
+    destination: State | None = None
 
 
 class Journal:
@@ -140,8 +142,10 @@ class Journal:
     def _begin(self, event: GameStarted) -> None:
         games, game = self._games(), event.game
         path = self.folder / f"{int(games[-1].stem) + 1 if games else 1:08}.journal"
-        head = {"format": FORMAT, "pegs": len(game.goal.pegs), "goal": str(event.destination)}
+        head = {"format": FORMAT, "pegs": len(game.goal.pegs), "goal": str(event.goal)}
         head |= {"rules": game.rules.value, "speed": event.speed}
+        if event.destination != event.goal:
+            head["ends"] = str(event.destination)
         self._count = 0
         write_durably(path, self._line(head, event.belief))
         self._file = FileIO(path, "a")
@@ -194,6 +198,8 @@ def _read(path: Path) -> Recalled:
                 if number == 0:
                     goal = State.parse(record["goal"], record["pegs"])
                     last = Recalled(path, goal, Rules(record["rules"]), speed=record["speed"])
+                    ends = State.parse(record.get("ends", record["goal"]), record["pegs"])
+                    last = replace(last, destination=ends)
                 belief = Belief(State.parse(record["state"], len(goal.pegs)), record["loose"])
                 last = replace(last, belief=belief, finished=record.get("ended") == "")
             except (InputError, KeyError, ValueError):

@@ -60,6 +60,7 @@ class LogWriter:
             held=task.held,
             vouched=task.vouched,
             park=task.park,
+            real_goal=str(task.goal),
             speed=speed,
         )
 
@@ -84,9 +85,10 @@ class LogWriter:
 def logged_task(fields: dict[str, Any], pegs: int) -> Task:
     """The reverse of `LogWriter.task`."""
     start, goal = (State.parse(fields[key], pegs) for key in ("start", "goal"))
+    real_goal = State.parse(fields.get("real_goal", fields["goal"]), pegs)
     moves = fields["moves"] and [Move(*move) for move in fields["moves"]]
     game = Game(start, goal, Rules(fields["rules"]))
-    return Task(game, moves, fields["held"], fields["vouched"], fields["park"])
+    return Task(game, moves, fields["held"], fields["vouched"], fields["park"], real_goal)
 
 
 class _Tap:

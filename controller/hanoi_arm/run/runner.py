@@ -49,6 +49,12 @@ class Task:
     vouched: bool = False
     # Whether to end at the rig's parking place, or only clear of the board.
     park: bool = True
+    # What counts as solved, if `game` only makes for the end of an interrupted list of moves.
+    real_goal: State | None = None
+
+    @property
+    def goal(self) -> State:
+        return self.real_goal or self.game.goal
 
     @property
     def destination(self) -> State:
@@ -86,7 +92,9 @@ class Runner:
     def _planner(self) -> Planner:
         return Planner.shared(self.rig, self.control.speed)
 
-    def play(self, task: Task, listeners: Sequence[Listener] = ()) -> Result:
+    def play(
+        self, task: Task, listeners: Sequence[Listener] = (), *, holds_a_path: bool = False
+    ) -> Result:
         """Check the whole game, then play it. A refusal is raised, and a fault is returned."""
         game, landing = task.game, None
         if task.held:
@@ -99,12 +107,22 @@ class Runner:
         total = report.moves + bool(landing)
         try:
             if total or task.vouched:
-                # An empty tool is checked first, so that a refusal starts no new journal.
-                # With a disk in it, taking hold may finish a held path, which must be on record.
-                first = None if task.held else self._take_hold(task)
-                speed, aim = self.control.speed, task.destination
-                performer.tell(GameStarted(game, total, report.seconds, self.belief, speed, aim))
-                if task.held:
+                # The tool is checked first, so that a refusal starts no new journal. But taking
+                # hold finishes a held path, and that must be on record.
+                moves_on = holds_a_path and task.held
+                first = None if moves_on else self._take_hold(task)
+                performer.tell(
+                    GameStarted(
+                        game,
+                        total,
+                        report.seconds,
+                        self.belief,
+                        self.control.speed,
+                        task.goal,
+                        task.destination,
+                    )
+                )
+                if moves_on:
                     self._take_hold(task)
                 self._get_ready(task, first)
                 if landing:
@@ -118,7 +136,7 @@ class Runner:
         except HanoiError as fault:
             error = str(fault)
         performer.tell(GameEnded(self.belief, error))
-        solved = self.belief == Belief(game.goal)
+        solved = self.belief == Belief(task.goal)
         seconds = self.clock.now() - self._began
         return Result(solved, self._done, seconds, str(self.belief.sure), error=error)
 
@@ -142,7 +160,7 @@ class Runner:
     def _get_ready(self, task: Task, release: Release | None) -> None:
         if release:
             self._come_free(release)
-        self.arm.home()
+        self._home(loaded=bool(task.held))
         self._began = self.clock.now()
         # Jaws that stopped half-way to a disk feel nothing, but may be touching it.
         if task.held or release:
@@ -154,13 +172,20 @@ class Runner:
 
     def _come_free(self, release: Release) -> None:
         def rise() -> None:
-            self.arm.home()
+            self._home(loaded=False)
             self._at = self._enter(release.peg, release.disk), release.disk
 
         if release.disk:
             self._performer.let_go(release, rise if self.rig.arm.has_grip_switch else None)
         else:
             self._performer.perform(release)
+
+    def _home(self, loaded: bool) -> None:
+        # A machine in doubt would refuse to let go, and some drop a disk when they home.
+        if self.control.home_first and not loaded:
+            self.control.home_first = False
+            self.arm.doubt_position()
+        self.arm.home()
 
     @property
     def _switch_off(self) -> Release:

@@ -46,9 +46,7 @@ class Player:
     ) -> bool:
         """False if it made way for something else, which it does between moves. A fault raises."""
         booth, robot = self.booth, self.robot
-        # Homing waits for an empty tool, since some machines would drop the disk or refuse.
-        stood_long = robot.clock.now() - self._moved_at > LONG_PAUSE_S
-        if stood_long and not task.held:
+        if robot.clock.now() - self._moved_at > LONG_PAUSE_S:
             self.home_next_time()
         with booth.changing():
             robot.control.ending = False
@@ -64,8 +62,6 @@ class Player:
         self.parked = task.park
         if result.error not in (None, ENDED_EARLY):
             raise ArmError(result.error)
-        if stood_long and task.held:
-            self.home_next_time()
         return not result.error
 
     def solve(
@@ -90,7 +86,7 @@ class Player:
         self._homing = self.robot.device.needs_homing
 
     def home_next_time(self) -> None:
-        self.robot.arm.doubt_position()
+        self.robot.control.home_first = True
         self._homing = bool(getattr(self.robot.rig.arm, "homing", False))
 
     def idle(self, phase: Phase) -> None:
