@@ -2,6 +2,7 @@
 
 import io
 import re
+from math import dist
 
 import click
 
@@ -9,6 +10,7 @@ from hanoi_arm.run.belief import Board
 from hanoi_arm.sim.helper import tidy
 
 THINKS_S = 0.5
+LOOKS_OFF_CENTRE_MM = 3
 # The ways in which an error asks for the device to be started afresh.
 RESTART = re.compile(
     r"restart it|reset the board|switch the machine off|fold it clear", re.IGNORECASE
@@ -62,6 +64,8 @@ class Attendant:
             self._injector.put_arm_at_start()
             agrees = True
         else:
+            if "centred on their pads" in question:
+                self._centre_disks()
             agrees = self._board_is(
                 *re.search(r"disks at (.*?),(?: with disk (\d+))? .*and hands", question).groups()
             )
@@ -80,6 +84,15 @@ class Attendant:
         if place in choices.split("/") and _same(answer := value_proc(place), board):
             return answer
         return value_proc(str(self.look(empty_tool=True)))
+
+    def _centre_disks(self):
+        board = self._world.board
+        for name, stack in board.stacks.items():
+            middle = board.pegs[name].point[:2]
+            for disk in stack:
+                if dist((disk.x, disk.y), middle) > LOOKS_OFF_CENTRE_MM:
+                    disk.x, disk.y = middle
+                    self._referee.tally["disks centred"] += 1
 
     def _think(self):
         device = self._injector.emulator

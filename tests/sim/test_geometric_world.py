@@ -66,6 +66,19 @@ def test_each_mishap_is_named(then, what, state):
     assert world.state() == state
 
 
+def test_a_magnet_draws_a_disk_up_across_a_small_gap():
+    world = GeometricWorld(rig(), State.tower(3))
+    assert drive(world, (20, 40, -64.1, True), (20, 40, -20, True), (20, 40, -65, True)) == []
+    assert world.held == 1
+
+
+def test_hands_leave_a_disk_that_slid_down_its_peg_where_it_lies():
+    world = GeometricWorld(rig(), State.tower(3))
+    drive(world, (20, 40, -65, True), (20.3, 40, -45, True), (20.3, 40, -45, False))
+    world.arrange(State.tower(3))
+    assert world.board.stacks["A"][-1].x == pytest.approx(20.3)
+
+
 def test_a_contact_that_lasts_counts_once():
     world = GeometricWorld(rig(), State.tower(3))
     drive(world, (103, 41.5, -40, False), (103, 41.5, -45, False))

@@ -76,6 +76,8 @@ class Board:
                 tuple(self._seated(disk) and disk.number for disk in stack) != wanted[: len(stack)]
             ):
                 stack.pop()
+            for disk in stack:
+                disk.fell = False
             for number in wanted[len(stack) :]:
                 stack.append(
                     Disk(number, self._diameter(number) / 2, *peg.axis_at(self.surface(name)))
@@ -85,7 +87,8 @@ class Board:
         self.highest = max(peg.z_mm for peg in self.pegs.values()) + tallest
 
     def _seated(self, disk: Disk) -> bool:
-        return not disk.fell and not (self.peg_height and self.off_peg(disk) > GRAZE_MM)
+        """One that slid down its peg is left there, since it may still be between the fingers."""
+        return self.off_peg(disk) <= GRAZE_MM if self.peg_height else not disk.fell
 
     def surface(self, name: str) -> float:
         return self.pegs[name].z_mm + len(self.stacks[name]) * self.thickness

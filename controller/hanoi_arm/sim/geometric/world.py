@@ -6,7 +6,7 @@ from hanoi_arm.motion.kinematics import kinematics_of
 from hanoi_arm.puzzle import State, format_stacks
 from hanoi_arm.rig import Rig
 from hanoi_arm.sim.geometric.board import MAX_FALL_MM, Board, Disk, Shape
-from hanoi_arm.sim.geometric.hands import hand_of
+from hanoi_arm.sim.geometric.hands import Lifter, hand_of
 from hanoi_arm.sim.world import Drive, World
 
 # Jaws that missed a disk can take it again once they have opened this much wider than it.
@@ -139,6 +139,8 @@ class GeometricWorld(World):
             self.collide(mishap)
         if disk:
             self.board.lift(disk)
+            if isinstance(self.hand, Lifter):
+                disk.bottom = max(disk.bottom, self.tool.point[2] - self.board.thickness)
             self._carried_at = (*self.hand.local(disk.x, disk.y), disk.bottom - self.tool.point[2])
         self._disk, self.held = disk, disk.number if disk else None
         self._state = self._read_stacks()
