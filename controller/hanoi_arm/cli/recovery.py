@@ -48,8 +48,8 @@ def ask_for_board(belief: Belief, felt: Hold, pegs: int) -> Board:
         return _typed_board(answer, pegs, belief)
 
     click.echo(
-        f"Only disk {belief.loose} is uncertain. If it has fallen, first put it on a peg, or in "
-        "the middle of a pad. "
+        f"Only disk {belief.loose} is uncertain. If it has fallen, first put it on a peg or a "
+        "pad, and centre it. "
         "If other disks have been moved too, type the whole board, as in A=3,1 B=2.",
         err=True,
     )
