@@ -41,14 +41,19 @@ def tower(disks, pegs=3):
     return Game(State.tower(disks, "A", pegs), State.tower(disks, "ABCD"[pegs - 1], pegs))
 
 
-def after(world, seconds, action):
-    """Calls `action` once the world is that much older, and returns when that will be."""
-    due = world.now + seconds
+def when(world, condition, action):
+    """Calls `action` once, in the middle of whatever the arm is doing."""
 
     def watch(world):
-        if world.now >= due:
+        if condition():
             world.watchers.remove(watch)
             action()
 
     world.watchers.append(watch)
+
+
+def after(world, seconds, action):
+    """Calls `action` once the world is that much older, and returns when that will be."""
+    due = world.now + seconds
+    when(world, lambda: world.now >= due, action)
     return due

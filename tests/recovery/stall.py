@@ -20,6 +20,7 @@ from hanoi_arm.sim.virtual_port import VirtualPort
 from recovery.attendant import Attendant
 from recovery.referee import HALTED_IN_HOMING, Referee
 from recovery.variants import variant
+from rigs import when
 
 # The world is stepped more coarsely than usual, for speed.
 TICK_S = 0.02
@@ -95,12 +96,7 @@ class Stall:
         self._killed, self._tries, self._alive_at = False, 0, 0.0
 
     def when(self, condition, action):
-        def watch(world):
-            if condition():
-                world.watchers.remove(watch)
-                action()
-
-        self.world.watchers.append(watch)
+        when(self.world, condition, action)
 
     def at_step(self, step, action):
         self.when(lambda: self.injector.step >= step, action)

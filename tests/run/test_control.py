@@ -8,20 +8,14 @@ from hanoi_arm.robot import Robot
 from hanoi_arm.run.belief import Belief, Board, read_board
 from hanoi_arm.run.events import MoveDone, Notice, Waiting
 from hanoi_arm.run.runner import Task
-from rigs import rig, tower
+from rigs import rig, tower, when
 
 
 def robot_that(action, base="gantry", disks=2):
     """Calls one of the robot's methods when the first disk is well off its stack."""
     robot = Robot.simulate(rig(base), State.tower(disks))
-    high = robot.rig.pegs["A"].z_mm + 30
-
-    def once(world):
-        if world.held and world.tool.point[2] > high:
-            world.watchers.remove(once)
-            action(robot)
-
-    robot.world.watchers.append(once)
+    world, high = robot.world, robot.rig.pegs["A"].z_mm + 30
+    when(world, lambda: world.held and world.tool.point[2] > high, lambda: action(robot))
     return robot
 
 

@@ -19,6 +19,7 @@ from hanoi_arm.show.server import listen, running
 from hanoi_arm.show.settings import Settings
 from hanoi_arm.show.stations import RealArm, Simulation
 from hanoi_arm.show.visitors import Visitors
+from rigs import when
 
 # Only a net for hangs.
 MAX_STEPS, PATIENCE_S = 5000, 120
@@ -98,14 +99,7 @@ class Bench:
         self.until(lambda: clock.now() >= end)
 
     def when(self, condition, action):
-        """Once, in the middle of whatever the arm is doing."""
-
-        def watch(world):
-            if condition():
-                world.watchers.remove(watch)
-                action()
-
-        self.world.watchers.append(watch)
+        when(self.world, condition, action)
 
     def join(self, mode, name="Guest 1", disks=None, address="192.0.2.10"):
         ticket = self.visitors.join(mode, name, disks, address, False)["ticket"]
